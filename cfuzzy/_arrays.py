@@ -1,0 +1,141 @@
+"""Turns what users pass into arrays that kernels can read, or into an error that names the cell."""
+
+import math
+import numbers
+import os
+from collections.abc import Hashable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Labels: TypeAlias = tuple[Hashable, ...]
+
+
+def column_names(table: object) -> Labels | None:
+    """The column labels of a pandas, Polars or Dask frame; None for anything else."""
+    columns = getattr(table, "columns", None)
+    if columns is None or hasattr(table, "column_names"):  # Arrow's `columns` holds the data.
+        columns = getattr(table, "column_names", None)
+    return None if columns is None else tuple(columns)
+
+
+def place(index: Sequence[int], columns: Labels | None = None) -> str:
+    """A cell's position in words, counted from 0: "row 17, column 'petal_width'"."""
+    index = [int(i) for i in index]
+    if len(index) == 2:
+        return f"row {index[0]}, column {(columns[index[1]] if columns else index[1])!r}"
+    return f"row {index[0]}" if len(index) == 1 else f"index {tuple(index)}"
+
+
+def first_cell(mask: NDArray[np.bool_]) -> tuple[int, ...]:
+    """The index of the first true cell, row by row."""
+    return tuple(int(i) for i in np.unravel_index(np.argmax(mask), mask.shape))
+
+
+def as_numbers(value: object, name: str) -> NDArray[Any]:
+    """A real array of any shape, with no copy where kernels can read the input as it is.
+
+    Booleans and integers keep their type. Masked cells, None and pandas.NA become NaN.
+    """
+    if type(value) is np.ndarray:
+        array = value
+    elif hasattr(value, "toarray") and hasattr(value, "nnz"):
+        raise TypeError(f"{name} is a sparse matrix, but must be dense. Pass {name}.toarray().")
+    elif isinstance(value, np.ma.MaskedArray):
+        array = as_numbers(np.asarray(value.filled(0)), name)
+        if value.mask.any():
+            array = np.where(value.mask, np.nan, as_floats(array, name))
+    else:
+        try:
+            array = np.asarray(value)
+        except ValueError as error:
+            raise ValueError(f"{name} must have rows of equal length: {error}") from None
+        if array.dtype.kind in "USc":  # One such cell has converted all the others.
+            array = np.asarray(value, dtype=object)
+
+    if array.dtype.kind not in "biuf":
+        return _from_objects(array, name, column_names(value))
+    if array.dtype.kind == "f" and array.itemsize not in (4, 8):
+        with np.errstate(over="ignore"):
+            return array.astype(np.float64)
+    if array.dtype.isnative and array.flags.aligned:
+        return array
+    return array.astype(array.dtype.newbyteorder("="))
+
+
+def as_floats(value: object, name: str) -> Floats:
+    """`as_numbers`, with float32 kept and everything else as float64."""
+    array = as_numbers(value, name)
+    return array if array.dtype.kind == "f" else array.astype(np.float64)
+
+
+def _from_objects(array: NDArray[Any], name: str, columns: Labels | None) -> Floats:
+    if array.dtype.kind == "c" and array.size:
+        index = first_cell(array.imag != 0)
+        raise _not_real(name, array[index].item(), index, columns)
+    if array.dtype.kind in "mMV":
+        raise TypeError(f"{name} must hold real numbers, but has dtype {array.dtype}.")
+    result = np.empty(array.size)
+    for position, item in enumerate(array.ravel().tolist()):
+        if item is None or item is np.ma.masked or type(item).__name__ == "NAType":
+            result[position] = np.nan
+        elif isinstance(item, numbers.Real | np.bool_) or type(item).__name__ == "Decimal":
+            result[position] = item
+        else:
+            raise _not_real(name, item, np.unravel_index(position, array.shape), columns)
+    return result.reshape(array.shape)
+
+
+def _not_real(name: str, item: object, index: Sequence[Any], columns: Labels | None) -> Exception:
+    if not len(index):
+        return TypeError(f"{name} must be a real number or an array of them, but got {item!r:.60}.")
+    where = f"{item!r:.60} at {place(index, columns)}"
+    if isinstance(item, str | bytes):
+        return ValueError(f"{name} has the text {where}. Every cell must be a real number.")
+    if isinstance(item, complex | np.complexfloating):
+        return ValueError(f"{name} has the complex number {where}. Complex data not supported.")
+    return TypeError(f"{name} has the {type(item).__name__} {where}. Every cell must be a number.")
+
+
+def check_finite(
+    array: NDArray[Any],
+    name: str,
+    columns: Labels | None = None,
+    *,
+    allow_missing: bool = False,
+    advice: str = "",
+    first_row: int = 0,
+) -> None:
+    """Raise for the first infinite or missing cell. `advice` follows for a missing one."""
+    bad = np.isinf(array) if allow_missing else ~np.isfinite(array)
+    if bad.any():
+        index = first_cell(bad)
+        where = f" at {place((index[0] + first_row, *index[1:]), columns)}" if index else ""
+        if np.isnan(array[index]):
+            raise ValueError(
+                f"{name} has a missing value{where} (NaN, None or masked). {advice}".rstrip()
+            )
+        raise ValueError(f"{name} has an infinite value{where} ({array[index]}).")
+
+
+def check_degrees(array: NDArray[Any], name: str, columns: Labels | None = None) -> None:
+    """Raise for the first cell that is not a membership degree, in [0, 1]."""
+    if array.size and not (array.min() >= 0 and array.max() <= 1):
+        check_finite(array, name, columns)
+        index = first_cell((array < 0) | (array > 1))
+        where = f" at {place(index, columns)}" if index else ""
+        raise ValueError(f"{name} has {array[index]}{where}, but degrees must lie in [0, 1].")
+
+
+def check_fits_memory(shape: Sequence[int], itemsize: int, what: str, advice: str = "") -> None:
+    """Refuse an array larger than physical memory, which the system might grant and then kill."""
+    n_bytes = math.prod(shape) * itemsize
+    if n_bytes > 2**28 and hasattr(os, "sysconf"):
+        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        if n_bytes > memory:
+            raise MemoryError(
+                f"{what} of shape {tuple(shape)} would need {n_bytes / 1e9:,.1f} GB, "
+                f"but this machine has {memory / 1e9:,.1f} GB. {advice}".rstrip()
+            )

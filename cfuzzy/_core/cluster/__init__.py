@@ -1,0 +1,1 @@
+"""Kernels and binding for cfuzzy.cluster."""
