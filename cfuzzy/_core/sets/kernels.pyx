@@ -1,0 +1,13 @@
+from cfuzzy._core.common cimport *
+from cfuzzy._core.sets.interface cimport *
+from cfuzzy._core.sets.norms cimport *
+from cfuzzy._core.sets.shapes cimport *
+from cfuzzy._core.simd cimport *
+
+include "evaluate.pyx"
+
+
+cdef public void fill_kernels "cf_fill_kernels" (void* table) noexcept nogil:
+    cdef Kernels* kernels = <Kernels*> table
+    kernels.evaluate_one = evaluate_one
+    kernels.evaluate = evaluate
