@@ -1,0 +1,123 @@
+# Copies pieces of a strided matrix into contiguous buffers, and checks that they hold degrees.
+
+
+cdef inline real* entry(const Matrix* matrix, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
+    return <real*> cell(matrix, row, column)
+
+
+cdef inline Matrix dense(
+    void* data, Py_ssize_t n_rows, Py_ssize_t n_columns, Py_ssize_t row_length
+) noexcept nogil:
+    cdef Kind kind = FLOAT64 if sizeof(real) == 8 else FLOAT32
+    return Matrix(<char*> data, n_rows, n_columns, row_length * sizeof(real), sizeof(real), kind)
+
+
+cdef inline Matrix transposed(const Matrix* m) noexcept nogil:
+    return Matrix(m.data, m.n_columns, m.n_rows, m.column_stride, m.row_stride, m.kind)
+
+
+cdef inline bint has_contiguous_rows(const Matrix* matrix) noexcept nogil:
+    return matrix.column_stride == <Py_ssize_t> sizeof(real)
+
+
+cdef inline Py_ssize_t member(
+    const Py_ssize_t* order, Py_ssize_t place, Py_ssize_t count
+) noexcept nogil:
+    # The row or column at a place in an order (NULL: as given). Places past the end repeat the
+    # last one, so that a tile's padding behaves like its real entries.
+    place = min(place, count - 1)
+    return place if order == NULL else order[place]
+
+
+cdef inline real* allocate_reals(double count) noexcept nogil:
+    cdef real* memory = <real*> allocate(count * sizeof(real))
+    prefer_huge_pages(memory, <size_t> (count * sizeof(real)))
+    return memory
+
+
+cdef inline unsigned degree_lanes(vec values) noexcept nogil:
+    return vlanes(vless_equal(vsplat(0), values) & vless_equal(values, vsplat(1)))
+
+
+cdef bint admit(real* values, Py_ssize_t count, bint reflect) noexcept nogil:
+    # Whether whole vectors hold only degrees. Clears the sign of -0.0, and reflects if asked.
+    cdef unsigned valid = ALL_LANES
+    cdef Py_ssize_t i
+    cdef vec v
+    for i from 0 <= i < count by LANES:
+        v = vload(values + i)
+        valid &= degree_lanes(v)
+        vstore(values + i, vreflect(vabs(v)) if reflect else vabs(v))
+    return valid == ALL_LANES
+
+
+cdef void read_row(
+    const Matrix* matrix, Py_ssize_t row, Py_ssize_t first, Py_ssize_t count, real* out
+) noexcept nogil:
+    # Pads with zeros to a whole vector.
+    cdef Py_ssize_t j
+    vstore(out + (count - 1) // LANES * LANES, vsplat(0))
+    if has_contiguous_rows(matrix):
+        memcpy(out, entry(matrix, row, first), count * sizeof(real))
+    else:
+        for j in range(count):
+            out[j] = entry(matrix, row, first + j)[0]
+
+
+cdef void read_panel(
+    const Matrix* matrix, Py_ssize_t first_row, Py_ssize_t n_rows,
+    const Py_ssize_t* order, Py_ssize_t first_place, real* out,
+) noexcept nogil:
+    # A panel is TILE_WIDTH columns, stored row after row.
+    cdef Py_ssize_t offsets[TILE_WIDTH]
+    cdef vec square[LANES]
+    cdef Py_ssize_t k, j, lane, done = 0, stride = matrix.row_stride
+    cdef const char* top = cell(matrix, first_row, 0)
+    cdef const real* row
+    if (
+        order == NULL and has_contiguous_rows(matrix)
+        and first_place + TILE_WIDTH <= matrix.n_columns
+    ):
+        for k in range(n_rows):
+            row = <const real*> (top + k * stride) + first_place
+            for j in range(TILE_VECTORS):
+                prefetch(row + TILE_WIDTH + j * LANES)
+                vstore(out + k * TILE_WIDTH + j * LANES, vload(row + j * LANES))
+        return
+    for j in range(TILE_WIDTH):
+        offsets[j] = member(order, first_place + j, matrix.n_columns) * matrix.column_stride
+    if stride == <Py_ssize_t> sizeof(real):
+        done = n_rows - n_rows % LANES
+        for j from 0 <= j < TILE_WIDTH by LANES:
+            for k from 0 <= k < done by LANES:
+                for lane in range(LANES):
+                    square[lane] = vload(<const real*> (top + offsets[j + lane]) + k)
+                vtranspose(square)
+                for lane in range(LANES):
+                    vstore(out + (k + lane) * TILE_WIDTH + j, square[lane])
+    for k in range(done, n_rows):
+        for j in range(TILE_WIDTH):
+            out[k * TILE_WIDTH + j] = (<const real*> (top + k * stride + offsets[j]))[0]
+
+
+cdef inline void read_tile_row(
+    const Matrix* matrix, Py_ssize_t row, Py_ssize_t first, real* out
+) noexcept nogil:
+    if has_contiguous_rows(matrix) and first + TILE_WIDTH <= matrix.n_columns:
+        memcpy(out, entry(matrix, row, first), TILE_WIDTH * sizeof(real))
+    else:
+        read_panel(matrix, row, 1, NULL, first, out)
+
+
+cdef inline void write_tile_row(
+    const Matrix* matrix, Py_ssize_t row, Py_ssize_t first, const real* values
+) noexcept nogil:
+    cdef Py_ssize_t j, count = min(<Py_ssize_t> TILE_WIDTH, matrix.n_columns - first)
+    cdef Py_ssize_t stride = matrix.column_stride
+    cdef char* start = cell(matrix, row, first)
+    if has_contiguous_rows(matrix) and count == TILE_WIDTH:
+        for j in range(TILE_VECTORS):
+            vstore(<real*> start + j * LANES, vload(values + j * LANES))
+    else:
+        for j in range(count):
+            (<real*> (start + j * stride))[0] = values[j]

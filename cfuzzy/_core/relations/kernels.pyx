@@ -1,0 +1,38 @@
+from libc.stdint cimport int32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from cfuzzy._core.common cimport *
+from cfuzzy._core.relations.interface cimport *
+from cfuzzy._core.simd cimport *
+
+
+cdef extern from "primitives.h" nogil:
+    uint64_t ordinal(real)
+    vec vreflect(vec)
+    vec vmax_unsigned(vec, vec)
+    vec vtimes(vec, vec)
+    void prefer_huge_pages(void*, size_t)
+
+# A tile of results stays in registers: TILE_ROWS rows of TILE_VECTORS vectors.
+cdef extern from *:
+    """
+    enum { TILE_ROWS = 4, TILE_VECTORS = REGISTERS / 8, TILE_WIDTH = TILE_VECTORS * LANES };
+    enum { TILE_SIZE = TILE_ROWS * TILE_VECTORS, ALL_LANES = (1 << LANES) - 1 };
+    """
+    enum:
+        TILE_ROWS, TILE_VECTORS, TILE_WIDTH, TILE_SIZE, ALL_LANES
+
+include "blocks.pyx"
+include "ordering.pyx"
+include "compose_tile.pyx"
+include "compose.pyx"
+include "chain.pyx"
+include "closure.pyx"
+
+
+cdef public void fill_kernels "cf_fill_kernels" (void* table) noexcept nogil:
+    cdef Kernels* kernels = <Kernels*> table
+    kernels.compose = compose
+    kernels.closure = closure
+    kernels.asymmetry = asymmetry
+    kernels.chain = chain_of_relation

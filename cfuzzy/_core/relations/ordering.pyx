@@ -1,0 +1,114 @@
+# Orders that let a composition stop early. They change its speed, never its result.
+
+cdef enum:
+    SKETCH = 32  # cells by which rows are compared
+
+
+cdef void sort_falling(
+    const real* keys, Py_ssize_t count, int32_t* order, uint64_t* scratch
+) noexcept nogil:
+    # A radix sort of non-negative keys on the leading 24 bits of their spread, so keys that are
+    # nearly equal may stay out of order. `scratch` has 2 * count entries.
+    cdef int32_t starts[3][256]
+    cdef uint64_t* spare = scratch + count
+    cdef uint64_t code, highest = 0, lowest = ordinal(keys[0])
+    cdef Py_ssize_t i
+    cdef int digit, shift = 0
+    cdef int32_t size
+    cdef int32_t totals[3]
+    for i in range(count):
+        highest, lowest = max(highest, ordinal(keys[i])), min(lowest, ordinal(keys[i]))
+    while (highest - lowest) >> shift >> 24:
+        shift += 1
+    memset(starts, 0, sizeof(starts))
+    memset(totals, 0, sizeof(totals))
+    for i in range(count):
+        code = (highest - ordinal(keys[i])) >> shift
+        scratch[i] = code << 32 | <uint64_t> i
+        for digit in range(3):
+            starts[digit][code >> 8 * digit & 255] += 1
+    for i in range(256):
+        for digit in range(3):
+            size = starts[digit][i]
+            starts[digit][i] = totals[digit]
+            totals[digit] += size
+    for digit in range(3):
+        for i in range(count):
+            code = scratch[i] >> (32 + 8 * digit) & 255
+            size = starts[digit][code]
+            starts[digit][code] = size + 1
+            spare[size] = scratch[i]
+        scratch, spare = spare, scratch
+    for i in range(count):
+        order[i] = <int32_t> scratch[i]
+
+
+cdef struct Grouping:
+    real* sketches
+    real* keys
+    int32_t* ranks
+    uint64_t* scratch
+    Py_ssize_t group_size
+
+
+cdef inline real sketch_distance(const Grouping* job, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    cdef vec gap, total = vsplat(0)
+    cdef Py_ssize_t k
+    for k from 0 <= k < SKETCH by LANES:
+        gap = vload(job.sketches + a * SKETCH + k) - vload(job.sketches + b * SKETCH + k)
+        total = total + gap * gap
+    return vsum(total)
+
+
+cdef Py_ssize_t farthest(
+    Grouping* job, const Py_ssize_t* rows, Py_ssize_t count, Py_ssize_t origin
+) noexcept nogil:
+    # Leaves every distance in job.keys.
+    cdef Py_ssize_t i, best = 0
+    for i in range(count):
+        job.keys[i] = sketch_distance(job, rows[i], origin)
+        if job.keys[i] > job.keys[best]:
+            best = i
+    return rows[best]
+
+
+cdef void bisect(Grouping* job, Py_ssize_t* rows, Py_ssize_t count) noexcept nogil:
+    # Halves the rows along the line through two that lie far apart, and then each half.
+    if count <= job.group_size:
+        return
+    cdef Py_ssize_t pole = farthest(job, rows, count, farthest(job, rows, count, rows[0]))
+    cdef Py_ssize_t i, half = round_up(count // 2, job.group_size)
+    for i in range(count):
+        job.keys[i] += 2 * SKETCH - sketch_distance(job, rows[i], pole)
+    sort_falling(job.keys, count, job.ranks, job.scratch)
+    for i in range(count):
+        job.scratch[i] = rows[job.ranks[i]]
+    for i in range(count):
+        rows[i] = job.scratch[i]
+    bisect(job, rows, half)
+    bisect(job, rows + half, count - half)
+
+
+cdef int group_alike_rows(
+    const Matrix* matrix, Py_ssize_t group_size, Py_ssize_t* order
+) noexcept nogil:
+    # Orders the rows so that each run of group_size holds rows that are alike.
+    cdef Py_ssize_t i, k, n = matrix.n_rows
+    cdef Grouping job
+    cdef int status = NO_MEMORY
+    job.group_size = group_size
+    job.sketches = allocate_reals(n * (SKETCH + 1.0))
+    job.scratch = <uint64_t*> allocate(n * 3.0 * sizeof(uint64_t))
+    if job.sketches != NULL and job.scratch != NULL:
+        job.keys = job.sketches + n * SKETCH
+        job.ranks = <int32_t*> (job.scratch + 2 * n)
+        for i in range(n):
+            order[i] = i
+            for k in range(SKETCH):
+                job.sketches[i * SKETCH + k] = entry(matrix, i, k * matrix.n_columns // SKETCH)[0]
+        status = OK if admit(job.sketches, n * SKETCH, False) else BAD_VALUE
+    if status == OK:
+        bisect(&job, order, n)
+    release(job.sketches)
+    release(job.scratch)
+    return status

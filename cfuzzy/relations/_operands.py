@@ -1,0 +1,140 @@
+"""Relations and vectors with their labels: reading them, lining them up, labelling results."""
+
+import sys
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+
+from cfuzzy._arrays import Floats, as_floats, check_degrees, column_names
+
+Axis: TypeAlias = Sequence[Hashable] | None  # a pandas Index stays one, and so keeps its name
+
+_SHAPES = {1: "a vector", 2: "a matrix", 3: "a stack of matrices"}
+
+
+class Operand:
+    """An argument as floats, with the labels of each axis. Its degrees are not yet checked."""
+
+    __slots__ = ("axes", "given", "name", "values")
+
+    def __init__(self, given: Any, name: str, ndims: tuple[int, ...] = (1, 2)) -> None:
+        if type(given) is np.ndarray:
+            values = as_floats(given, name)
+            axes: tuple[Axis, ...] = (None,) * values.ndim
+        else:
+            values, axes = _read(given, name)
+        if values.ndim not in ndims:
+            expected = " or ".join(_SHAPES[ndim] for ndim in ndims)
+            raise ValueError(f"{name} must be {expected}, but has shape {values.shape}.")
+        if not values.size:
+            raise ValueError(f"{name} is empty, with shape {values.shape}.")
+        self.given, self.name, self.values, self.axes = given, name, values, axes
+
+    def check(self) -> None:
+        """Raise for the first cell that is no degree, placed as the user gave it."""
+        check_degrees(_read(self.given, self.name)[0], self.name, column_names(self.given))
+
+    def describe(self, axis: int) -> str:
+        if self.values.ndim == 1:
+            return f"elements of {self.name}"
+        is_last = axis in (-1, self.values.ndim - 1)
+        return f"{'columns' if is_last else 'rows'} of {self.name}"
+
+    def align(self, axis: int, other: "Operand", other_axis: int) -> None:
+        """Put one axis in the order of another's, which must range over the same universe."""
+        size, other_size = self.values.shape[axis], other.values.shape[other_axis]
+        if size != other_size:
+            raise ValueError(
+                f"The {other.describe(other_axis)} must match the {self.describe(axis)}, but "
+                f"there are {other_size} and {size}: {other.name} has shape "
+                f"{other.values.shape} and {self.name} has shape {self.values.shape}."
+            )
+        labels, wanted = self.axes[axis], other.axes[other_axis]
+        if labels is None or wanted is None:
+            return
+        order = reordering(labels, wanted, self.describe(axis), other.describe(other_axis))
+        if order is not None:
+            self.values = self.values.take(order, axis)
+            axes = list(self.axes)
+            axes[axis] = wanted
+            self.axes = tuple(axes)
+
+
+def _is_pandas(given: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(given, pandas.DataFrame | pandas.Series)
+
+
+def _read(given: Any, name: str) -> tuple[Floats, tuple[Axis, ...]]:
+    if _is_pandas(given):
+        return as_floats(given, name), tuple(given.axes)
+    if isinstance(given, Mapping):
+        values = as_floats(list(given.values()), name)
+        return values, (tuple(given), *(None,) * (values.ndim - 1))
+    values = as_floats(given, name)
+    if values.ndim == 1:
+        return values, (getattr(given, "labels", None),)
+    return values, (None, column_names(given)) if values.ndim == 2 else (None,) * values.ndim
+
+
+def reordering(
+    labels: Sequence[Hashable], wanted: Sequence[Hashable], ours: str, theirs: str
+) -> list[int] | None:
+    """Where each wanted label stands among as many `labels`; None if nothing need move."""
+    labels, wanted = list(labels), list(wanted)
+    if labels == wanted:
+        return None
+    places = {label: place for place, label in enumerate(labels)}
+    missing = [label for label in wanted if label not in places]
+    if len(missing) == len(wanted) and list(range(len(labels))) in (labels, wanted):
+        return None  # 0, 1, 2, ... beside names is what an unlabelled table has.
+    if missing:
+        raise ValueError(
+            f"The {theirs} and the {ours} must have the same labels, but {missing[0]!r} is not "
+            f"among the {ours}. Relabel them, or pass plain arrays to match by position."
+        )
+    if len(set(wanted)) < len(wanted):
+        raise ValueError(
+            f"The {theirs} repeat a label and differ from the {ours}, so the two cannot be "
+            "matched. Make the labels unique, or pass plain arrays to match by position."
+        )
+    return [places[label] for label in wanted]
+
+
+def square(given: Any, name: str) -> Operand:
+    """A relation on one universe, with its columns in the order of its rows."""
+    relation = Operand(given, name, (2,))
+    n_rows, n_columns = relation.values.shape
+    if n_rows != n_columns:
+        raise ValueError(f"{name} must be square, but has shape {(n_rows, n_columns)}.")
+    if relation.axes[0] is not None:
+        relation.align(1, relation, 0)
+    return relation
+
+
+def refuse(*operands: Operand) -> NoReturn:
+    """Name the bad degree that a kernel met."""
+    for operand in operands:
+        operand.check()
+    raise RuntimeError(f"{operands[0].name} was modified while it was being read.")
+
+
+def labelled(values: Any, axes: tuple[Axis, ...], *operands: Operand) -> Any:
+    """A result in the form of the arguments: a fuzzy set, a pandas object or a plain array."""
+    first = axes[0]
+    if first is None and axes[-1] is None:
+        return values
+    given = [operand.given for operand in operands]
+    if values.ndim == 1 and first is not None:
+        for item in given:
+            if isinstance(item, Mapping) or (hasattr(item, "labels") and not _is_pandas(item)):
+                degrees = dict(zip(first, values.tolist(), strict=True))
+                if len(degrees) == len(values):
+                    return degrees if isinstance(item, Mapping) else type(item)(degrees)
+    if not any(map(_is_pandas, given)):
+        return values
+    pandas = sys.modules["pandas"]
+    if values.ndim == 1:
+        return pandas.Series(values, *axes, copy=False)
+    return pandas.DataFrame(values, *axes, copy=False)
