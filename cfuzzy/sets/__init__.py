@@ -1,6 +1,8 @@
 """Fuzzy sets, continuous and discrete."""
 
 from cfuzzy.sets._continuous import MembershipFunction
+from cfuzzy.sets._discrete import FuzzySet
+from cfuzzy.sets._operators import t_conorm, t_norm
 from cfuzzy.sets._shapes import (
     bell,
     gaussian,
@@ -18,6 +20,7 @@ from cfuzzy.sets._shapes import (
 )
 
 __all__ = [
+    "FuzzySet",
     "MembershipFunction",
     "bell",
     "gaussian",
@@ -28,6 +31,8 @@ __all__ = [
     "sigmoid_difference",
     "sigmoid_product",
     "singleton",
+    "t_conorm",
+    "t_norm",
     "trapezoid",
     "triangle",
     "two_sided_gaussian",

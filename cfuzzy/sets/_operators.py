@@ -1,3 +1,47 @@
-"""Operations on degrees: t-norms, their conorms, and hedges."""
+"""Operations on degrees: t-norms, their conorms, and hedges. See _core/sets/norms.pxd."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cfuzzy._arrays import as_floats, check_degrees
+from cfuzzy._options import choice
+from cfuzzy.sets._formula import T_CONORMS, T_NORMS, NotDegrees, X, Y, run
 
 HEDGES = {"somewhat": 0.5, "very": 2.0, "extremely": 3.0}  # the power that each applies
+
+
+def t_norm(a: ArrayLike, b: ArrayLike, norm: str = "minimum") -> Any:
+    """The fuzzy "and" of degrees, which are numbers or arrays that broadcast.
+
+    `norm` is "minimum", "product", "lukasiewicz", "drastic", "einstein" or "hamacher".
+    """
+    return _combine(a, b, T_NORMS[choice(norm, "norm", T_NORMS)])
+
+
+def t_conorm(a: ArrayLike, b: ArrayLike, norm: str = "minimum") -> Any:
+    """The fuzzy "or" that is dual to a t-norm: 1 - t_norm(1 - a, 1 - b, norm)."""
+    return _combine(a, b, T_CONORMS[choice(norm, "norm", T_CONORMS)])
+
+
+def _combine(a: ArrayLike, b: ArrayLike, operation: bytes) -> Any:
+    first, second = x, y = as_floats(a, "a"), as_floats(b, "b")
+    if x.shape != y.shape:
+        try:
+            x, y = np.broadcast_arrays(x, y)
+        except ValueError:
+            raise ValueError(
+                f"a and b must have shapes that broadcast, but have {x.shape} and {y.shape}."
+            ) from None
+    try:
+        result = run(X + Y + operation, x, y)
+    except NotDegrees:
+        result = None
+    if result is None:
+        check_degrees(first, "a")
+        check_degrees(second, "b")
+    assert result is not None
+    if not (first.ndim and second.ndim):  # A lone number does not widen a float32 array.
+        result = result.astype(first.dtype if first.ndim else second.dtype, copy=False)
+    return result if result.ndim else float(result)

@@ -1,20 +1,19 @@
 """The named membership functions. Their formulas are in _core/sets/shapes.pxd."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cfuzzy._arrays import as_floats, check_degrees, check_finite, first_cell
-from cfuzzy._core.sets.binding import SHAPES
+from cfuzzy._arrays import Floats, as_floats, check_degrees, check_finite, first_cell
+from cfuzzy._core.sets.binding import SHAPES, TURNS, trace
 from cfuzzy._options import real_number
 from cfuzzy.sets._continuous import MembershipFunction
 from cfuzzy.sets._formula import step
-
-LARGEST = 1e150  # so that a product of two parameters is finite
+from cfuzzy.sets._outline import LARGEST, Bounds, complement
 
 # Where a curve's landmarks lie on each side of its centre, in units of its own scale.
 GAUSSIAN_STEPS = (0, 1, 2, 3, 4.5, 6, 9, 18, 36)
@@ -87,7 +86,32 @@ class Shape(MembershipFunction):
         else:
             sigmoids = zip(p[::2], p[1::2], strict=True)
             points = (at + k / slope for at, slope in sigmoids for k in _both_signs(LOGISTIC_STEPS))
+            points = [*points, *self._sigmoids_meet()]
         return tuple(sorted({x for x in points if math.isfinite(x)}))
+
+    def _sigmoids_meet(self) -> list[float]:
+        if self.kind != "sigmoid_difference" or self.parameters[1] == self.parameters[3]:
+            return []
+        center1, slope1, center2, slope2 = self.parameters
+        return [center1 + (center1 - center2) * (slope2 / (slope1 - slope2))]
+
+    def _trace(self) -> Floats:
+        points = np.array((-math.inf, *self.landmarks, math.inf))
+        return trace(self._formula, points, TURNS if self.kind.startswith("sigmoid_") else 0)
+
+    def _extreme(self, core: bool) -> Bounds:
+        # Rounding takes the tails of these curves to 0 and their tops to 1, which they never reach.
+        kind, p = self.kind, self.parameters
+        if not kind.endswith(("gaussian", "bell")) and not kind.startswith("sigmoid"):
+            return super()._extreme(core)
+        if core:
+            last = p[2] if kind == "two_sided_gaussian" else p[0]
+            return (
+                [] if kind.startswith("sigmoid") or p[0] > last else [(p[0], False), (last, True)]
+            )
+        if kind == "sigmoid_difference" and p[:2] == p[2:]:
+            return []
+        return complement([(x, side) for x in self._sigmoids_meet() for side in (False, True)])
 
 
 def _both_signs(steps: Iterable[float]) -> list[float]:
@@ -216,3 +240,6 @@ def piecewise_linear(x: ArrayLike, degrees: ArrayLike) -> Shape:
         (row,) = first_cell(falls)
         raise ValueError(f"x must not fall, but {xs[row + 1]} at row {row + 1} follows {xs[row]}.")
     return Shape("piecewise_linear", tuple((np.column_stack([xs, ys]) + 0.0).ravel().tolist()))
+
+
+CONSTRUCTORS: dict[str, Callable[..., Shape]] = {kind: globals()[kind] for kind in SHAPES}

@@ -1,9 +1,11 @@
-"""Evaluates formulas over membership functions and degrees."""
+"""Evaluates and analyses formulas. Outlines are C-ordered float64 arrays, a Knot to a row."""
 
 from cfuzzy._core.common cimport OK, Matrix
-from cfuzzy._core.runtime cimport Team, as_matrix, variant
+from cfuzzy._core.runtime cimport Team, address, as_matrix, variant
 from cfuzzy._core.sets cimport interface
-from cfuzzy._core.sets.interface cimport Formula, Kernels, cf_load_sets_64
+from cfuzzy._core.sets.interface cimport Bound, Formula, Kernels, Knot, Mass, cf_load_sets_64
+
+import numpy as np
 
 SHAPES = {
     "triangle": interface.TRIANGLE,
@@ -34,10 +36,15 @@ OPERATIONS = {
     "shape": interface.PUSH_SHAPE,
     "t_norm": interface.T_NORM,
     "t_conorm": interface.T_CONORM,
+    "difference": interface.DIFFERENCE,
     "complement": interface.COMPLEMENT,
+    "intensify": interface.INTENSIFY,
     "power": interface.POWER,
     "divide": interface.DIVIDE,
 }
+TURNS, ZEROS = interface.TURNS, interface.ZEROS
+
+cdef object empty = np.empty
 
 cdef enum:
     SMALL_WORK = 1 << 18  # elements times the formula's length; less needs no threads
@@ -47,26 +54,68 @@ cdef inline Formula as_formula(bytes steps):
     return Formula(<const double*> <const char*> steps, len(steps) // sizeof(double))
 
 
-def evaluate_one(bytes steps not None, double x, double y=0):
+cdef inline Kernels load():
     cdef Kernels kernels
     cf_load_sets_64(&kernels, variant())
-    return kernels.evaluate_one(as_formula(steps), x, y)
+    return kernels
+
+
+def evaluate_one(bytes steps not None, double x):
+    return load().evaluate_one(as_formula(steps), x)
 
 
 def evaluate(bytes steps not None, x, y, result):
+    """Fills `result`. False if there is a y, and x or y holds something that is not a degree."""
     cdef Formula formula = as_formula(steps)
     cdef Matrix xs = as_matrix(x), ys, results = as_matrix(result)
     cdef Matrix* second = NULL
-    cdef Kernels kernels
-    cdef int status = OK
+    cdef Kernels kernels = load()
+    cdef int status
     if y is not None:
         ys = as_matrix(y)
         second = &ys
-    cf_load_sets_64(&kernels, variant())
     if xs.n_rows < SMALL_WORK // formula.length:
-        kernels.evaluate(formula, &xs, second, &results, NULL)
-        return
+        return kernels.evaluate(formula, &xs, second, &results, NULL) == OK
     cdef Team team = Team()
     with nogil:
         status = kernels.evaluate(formula, &xs, second, &results, team.runner)
     team.check(status)
+    return status == OK
+
+
+def trace(bytes steps not None, points, int search):
+    cdef Formula formula = as_formula(steps)
+    cdef Kernels kernels = load()
+    cdef const double* xs = <double*> address(points)
+    cdef Py_ssize_t n_points = len(points), capacity = 0, count = 2 * n_points + 8
+    cdef Knot* knots
+    while count > capacity:
+        capacity = count
+        outline = empty((capacity, 4))
+        knots = <Knot*> address(outline)
+        with nogil:
+            count = kernels.trace(formula, xs, n_points, search, knots, capacity)
+    return outline[:count]
+
+
+def cut(bytes steps not None, outline, double level, double slack, bint strong):
+    cdef Formula formula = as_formula(steps)
+    cdef const Knot* knots = <Knot*> address(outline)
+    cdef Py_ssize_t i, capacity = 0, count = 8
+    cdef Bound* bounds = NULL
+    while count > capacity:
+        capacity = count
+        room = bytearray(capacity * sizeof(Bound))
+        bounds = <Bound*> <char*> room
+        count = load().cut(formula, knots, len(outline), level, slack, strong, bounds, capacity)
+    return [(bounds[i].x, bounds[i].side != 0) for i in range(count)]
+
+
+def integrate(bytes steps not None, outline, double origin):
+    cdef Formula formula = as_formula(steps)
+    cdef Mass mass = load().integrate(formula, <Knot*> address(outline), len(outline), origin)
+    return mass.area, mass.moment
+
+
+def bisector(bytes steps not None, outline, double area):
+    return load().bisector(as_formula(steps), <Knot*> address(outline), len(outline), area)

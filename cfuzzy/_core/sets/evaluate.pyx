@@ -3,6 +3,7 @@
 cdef enum:
     BLOCK_VECTORS = 32
     BLOCK = BLOCK_VECTORS * LANES
+    FEW = 16  # a multiple of LANES
     TASK_WORK = 1 << 18  # elements times the formula's length
 
 
@@ -15,7 +16,7 @@ cdef struct Evaluation:
 
 
 cdef inline void fill_shape(
-    int shape, const double* p, Py_ssize_t n_parameters, const vec* x, vec* degrees, Py_ssize_t n
+    int shape, const double* p, Py_ssize_t n_parameters, const real* x, real* out, Py_ssize_t n
 ) noexcept nogil:
     cdef double held[4]  # a copy that no store can alias, so that it stays in registers
     cdef Py_ssize_t i
@@ -23,85 +24,120 @@ cdef inline void fill_shape(
         for i in range(4):
             held[i] = p[i] if i < n_parameters else 0
         p = held
-    for i in range(n):
-        degrees[i] = shape_degree(shape, p, n_parameters, x[i])
+    for i from 0 <= i < n by LANES:
+        vstore(out + i, shape_degree(shape, p, n_parameters, vload(x + i)))
 
 
-cdef void push_shape(
-    int shape, const double* p, Py_ssize_t n_parameters, const vec* x, vec* degrees, Py_ssize_t n
+cdef void apply_shape(
+    int shape, const double* p, Py_ssize_t n_parameters, const real* x, real* out, Py_ssize_t n
 ) noexcept nogil:
     # The commonest shapes get a loop without a branch.
     if shape == TRIANGLE:
-        fill_shape(TRIANGLE, p, n_parameters, x, degrees, n)
+        fill_shape(TRIANGLE, p, n_parameters, x, out, n)
     elif shape == TRAPEZOID:
-        fill_shape(TRAPEZOID, p, n_parameters, x, degrees, n)
+        fill_shape(TRAPEZOID, p, n_parameters, x, out, n)
     elif shape == GAUSSIAN:
-        fill_shape(GAUSSIAN, p, n_parameters, x, degrees, n)
+        fill_shape(GAUSSIAN, p, n_parameters, x, out, n)
     else:
-        fill_shape(shape, p, n_parameters, x, degrees, n)
+        fill_shape(shape, p, n_parameters, x, out, n)
+
+
+cdef inline vec difference(vec a, vec b) noexcept nogil:
+    return vselect(vless(vmax(a, b) * vsplat(4 * REAL_EPSILON), vabs(a - b)), a - b, vsplat(0))
+
+
+cdef void apply_binary(
+    int operation, int norm, const real* a, const real* b, real* out, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t i
+    if operation == T_NORM:
+        for i from 0 <= i < n by LANES:
+            vstore(out + i, t_norm(norm, vload(a + i), vload(b + i)))
+    elif operation == T_CONORM:
+        for i from 0 <= i < n by LANES:
+            vstore(out + i, t_conorm(norm, vload(a + i), vload(b + i)))
+    else:
+        for i from 0 <= i < n by LANES:
+            vstore(out + i, difference(vload(a + i), vload(b + i)))
+
+
+cdef void apply_unary(
+    int operation, double argument, const real* a, real* out, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t i
+    if operation == COMPLEMENT:
+        for i from 0 <= i < n by LANES:
+            vstore(out + i, vsplat(1) - vload(a + i))
+    elif operation == INTENSIFY:
+        for i from 0 <= i < n by LANES:
+            vstore(out + i, eased(vload(a + i)))
+    elif operation == POWER:
+        for i from 0 <= i < n by LANES:
+            vstore(out + i, hedged(vload(a + i), argument))
+    else:
+        for i from 0 <= i < n by LANES:
+            vstore(out + i, ramp(vload(a + i), vsplat(argument)))
 
 
 cdef void run_formula(
-    Formula formula, const vec* x, const vec* y, vec* stack, Py_ssize_t n
+    Formula formula, const real* x, const real* y, real* result, real* spare, Py_ssize_t n
 ) noexcept nogil:
-    # Each place on the stack is n vectors, and the first is left holding the result.
+    # n is a multiple of LANES. `result` is the stack's first place, and `spare` holds the others.
+    cdef const real* stack[STACK_DEPTH]
     cdef const double* step = formula.steps
-    cdef vec* end = stack
-    cdef Py_ssize_t i
-    cdef int operation, code
+    cdef real* out
+    cdef Py_ssize_t i, n_arguments, top = -1
+    cdef int operation
     cdef double argument
+    cdef vec xs
     while step < formula.steps + formula.length:
-        operation = <int> step[0]
-        argument = step[2] if step[1] > 0 else 0
+        operation, n_arguments = <int> step[0], <Py_ssize_t> step[1]
+        argument = step[2] if n_arguments else 0
+        top += 1 if operation <= PUSH_SHAPE else -1 if operation <= DIFFERENCE else 0
+        out = spare + (top - 1) * n if top else result
         if operation == PUSH_SHAPE:
-            push_shape(<int> argument, step + 3, <Py_ssize_t> step[1] - 1, x, end, n)
-            end += n
-        elif operation == PUSH_X or operation == PUSH_Y:
-            for i in range(n):
-                end[i] = x[i] if operation == PUSH_X else y[i]
-            end += n
-        elif operation == T_NORM:
-            end -= n
-            code = <int> argument
-            for i in range(n):
-                end[i - n] = t_norm(code, end[i - n], end[i])
-        elif operation == T_CONORM:
-            end -= n
-            code = <int> argument
-            for i in range(n):
-                end[i - n] = t_conorm(code, end[i - n], end[i])
-        elif operation == COMPLEMENT:
-            for i in range(-n, 0):
-                end[i] = vsplat(1) - end[i]
-        elif operation == POWER:
-            for i in range(-n, 0):
-                end[i] = hedged(end[i], argument)
+            apply_shape(<int> argument, step + 3, n_arguments - 1, x, out, n)
+        elif operation < PUSH_SHAPE:
+            out = <real*> (x if operation == PUSH_X else y)
+        elif operation <= DIFFERENCE:
+            apply_binary(operation, <int> argument, stack[top], stack[top + 1], out, n)
         else:
-            for i in range(-n, 0):
-                end[i] = vmin(end[i] / vsplat(argument), vsplat(1))
-        step += 2 + <Py_ssize_t> step[1]
+            apply_unary(operation, argument, stack[top], out, n)
+        stack[top] = out
+        step += 2 + n_arguments
+    if <int> formula.steps[0] == PUSH_SHAPE and operation != PUSH_SHAPE:
+        for i from 0 <= i < n by LANES:
+            xs = vload(x + i)
+            vstore(result + i, vselect(vequal(xs, xs), vload(result + i), xs))
+
+
+cdef void evaluate_few(Formula formula, double* values, int count) noexcept nogil:
+    # Replaces each x by its degree. `values` has room for FEW.
+    cdef real x[FEW]
+    cdef real spare[STACK_DEPTH * FEW]
+    cdef int i, n = round_up(count, LANES)
     for i in range(n):
-        stack[i] = vselect(vequal(x[i], x[i]) & vequal(y[i], y[i]), stack[i], x[i] + y[i])
+        x[i] = values[min(i, count - 1)]
+    run_formula(formula, x, NULL, <real*> values, spare, n)
 
 
-cdef double evaluate_one(Formula formula, double x, double y) noexcept nogil:
-    cdef vec stack[STACK_DEPTH]
-    cdef vec xs = vsplat(x), ys = vsplat(y)
-    run_formula(formula, &xs, &ys, stack, 1)
-    return (<real*> stack)[0]
+cdef double evaluate_one(Formula formula, double x) noexcept nogil:
+    cdef real xs[LANES]
+    cdef real values[STACK_DEPTH * LANES]
+    vstore(xs, vsplat(x))
+    run_formula(formula, xs, NULL, values, values + LANES, LANES)
+    return values[0]
 
 
-cdef void read_block(
+cdef const real* read_block(
     const Matrix* column, Py_ssize_t start, Py_ssize_t count, real* block
 ) noexcept nogil:
+    # The cells as whole vectors: where they lie if possible, and otherwise copied to `block`.
     cdef const char* first = cell(column, start, 0)
     cdef Py_ssize_t i, stride = column.row_stride
-    if column.kind == FLOAT64 and stride == 8:
-        for i from 0 <= i <= count - LANES by LANES:
-            vstore(block + i, vload(<const real*> first + i))
-        for i in range(count - count % LANES, count):
-            block[i] = (<const double*> first)[i]
-    elif column.kind == FLOAT64:
+    if column.kind == FLOAT64 and stride == 8 and count % LANES == 0:
+        return <const real*> first
+    if column.kind == FLOAT64:
         for i in range(count):
             block[i] = (<const double*> (first + i * stride))[0]
     elif stride == 4:
@@ -112,35 +148,47 @@ cdef void read_block(
             block[i] = (<const float*> (first + i * stride))[0]
     for i in range(count, round_up(count, LANES)):
         block[i] = 0
+    return block
 
 
-cdef void write_block(
-    const real* block, const Matrix* column, Py_ssize_t start, Py_ssize_t count
-) noexcept nogil:
-    cdef char* first = cell(column, start, 0)
+cdef inline bint are_degrees(const real* x, const real* y, Py_ssize_t n) noexcept nogil:
+    cdef vec zero = vsplat(0), one = vsplat(1), a, b
+    cdef vmask valid = vless(zero, one)
     cdef Py_ssize_t i
-    if column.kind == FLOAT64:
-        for i in range(count):
-            (<double*> first)[i] = block[i]
-    else:
-        for i in range(count):
-            (<float*> first)[i] = <float> block[i]
+    for i from 0 <= i < n by LANES:
+        a, b = vload(x + i), vload(y + i)  # Each order of operands lets one side's NaN through.
+        valid = valid & vless_equal(zero, vmin(a, b)) & vless_equal(vmax(b, a), one)
+    return vlanes(valid) == (1 << LANES) - 1
 
 
 cdef int evaluate_task(void* job, Py_ssize_t index, int worker) noexcept nogil:
     cdef const Evaluation* work = <Evaluation*> job
-    cdef vec x[BLOCK_VECTORS]
-    cdef vec y[BLOCK_VECTORS]
-    cdef vec stack[STACK_DEPTH * BLOCK_VECTORS]
-    cdef const vec* second = &x[0] if work.y == NULL else &y[0]
-    cdef Py_ssize_t start, count, stop = min((index + 1) * work.task_size, work.x.n_rows)
+    cdef vec blocks[(STACK_DEPTH + 2) * BLOCK_VECTORS]
+    cdef real* x_block = <real*> blocks
+    cdef real* y_block = x_block + BLOCK
+    cdef real* result = y_block + BLOCK
+    cdef const real* x
+    cdef const real* y = NULL
+    cdef char* target
+    cdef Py_ssize_t i, n, start, count, stop = min((index + 1) * work.task_size, work.x.n_rows)
     for start from index * work.task_size <= start < stop by BLOCK:
         count = min(stop - start, <Py_ssize_t> BLOCK)
-        read_block(work.x, start, count, <real*> x)
+        n = round_up(count, LANES)
+        x = read_block(work.x, start, count, x_block)
         if work.y != NULL:
-            read_block(work.y, start, count, <real*> y)
-        run_formula(work.formula, x, second, stack, ceil_div(count, LANES))
-        write_block(<real*> stack, work.result, start, count)
+            y = read_block(work.y, start, count, y_block)
+            if not are_degrees(x, y, n):
+                return BAD_VALUE
+        target = cell(work.result, start, 0)
+        if work.result.kind == FLOAT64 and count == n:
+            run_formula(work.formula, x, y, <real*> target, result + BLOCK, n)
+            continue
+        run_formula(work.formula, x, y, result, result + BLOCK, n)
+        if work.result.kind == FLOAT64:
+            memcpy(target, result, count * sizeof(real))
+        else:
+            for i in range(count):
+                (<float*> target)[i] = <float> result[i]
     return OK
 
 

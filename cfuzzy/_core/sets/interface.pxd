@@ -34,7 +34,9 @@ cdef enum Operation:
     PUSH_SHAPE  # the Shape, then its parameters: pushes the degree of x
     T_NORM  # the Norm
     T_CONORM  # the Norm
+    DIFFERENCE  # of either sign, and 0 where only rounding separates the two
     COMPLEMENT
+    INTENSIFY
     POWER  # the exponent
     DIVIDE  # the divisor; the quotient is held to at most 1
 
@@ -48,12 +50,44 @@ cdef struct Formula:
     Py_ssize_t length
 
 
+# An outline of a formula is a rising run of knots, between which it is continuous and monotone.
+cdef struct Knot:
+    double x
+    double before, at, after  # the value at x, and its limits from each side
+
+
+# A crisp set of reals is a rising run of bounds, alternately opening and closing an interval.
+cdef struct Bound:
+    double x
+    double side  # 0 just before x, 1 just after
+
+
+cdef enum Search:  # flags
+    TURNS = 1
+    ZEROS = 2
+
+
+cdef struct Mass:
+    double area, moment
+
+
+# `trace` and `cut` return the length of their answer, and write no more than `capacity` of it.
 cdef struct Kernels:
-    double (*evaluate_one)(Formula, double x, double y) noexcept nogil
-    # Float columns of equal length, the result contiguous. y may be NULL. NaN in gives NaN out.
+    double (*evaluate_one)(Formula, double x) noexcept nogil
+    # Float columns of equal length, the result contiguous. With y, a value of x or y outside
+    # [0, 1] is a BAD_VALUE. y is otherwise NULL, and the degree of NaN is NaN.
     int (*evaluate)(
         Formula, const Matrix* x, const Matrix* y, const Matrix* result, Runner*
     ) noexcept nogil
+    Py_ssize_t (*trace)(
+        Formula, const double* points, Py_ssize_t n_points, int search, Knot*, Py_ssize_t capacity
+    ) noexcept nogil
+    Py_ssize_t (*cut)(
+        Formula, const Knot*, Py_ssize_t n_knots, double level, double slack, bint strong,
+        Bound*, Py_ssize_t capacity,
+    ) noexcept nogil
+    Mass (*integrate)(Formula, const Knot*, Py_ssize_t n_knots, double origin) noexcept nogil
+    double (*bisector)(Formula, const Knot*, Py_ssize_t n_knots, double area) noexcept nogil
 
 
 cdef extern from "dispatch.h" nogil:

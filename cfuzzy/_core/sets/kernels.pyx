@@ -1,3 +1,7 @@
+from libc.math cimport INFINITY, copysign, fabs, isfinite, nextafter
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
 from cfuzzy._core.common cimport *
 from cfuzzy._core.sets.interface cimport *
 from cfuzzy._core.sets.norms cimport *
@@ -5,9 +9,17 @@ from cfuzzy._core.sets.shapes cimport *
 from cfuzzy._core.simd cimport *
 
 include "evaluate.pyx"
+include "crossing.pyx"
+include "trace.pyx"
+include "cut.pyx"
+include "integrate.pyx"
 
 
 cdef public void fill_kernels "cf_fill_kernels" (void* table) noexcept nogil:
     cdef Kernels* kernels = <Kernels*> table
     kernels.evaluate_one = evaluate_one
     kernels.evaluate = evaluate
+    kernels.trace = trace
+    kernels.cut = cut
+    kernels.integrate = integrate
+    kernels.bisector = bisector

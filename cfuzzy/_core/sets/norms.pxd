@@ -2,7 +2,7 @@
 
 from cfuzzy._core.elementary cimport vpow
 from cfuzzy._core.sets.interface cimport DRASTIC, EINSTEIN, LUKASIEWICZ, MINIMUM, PRODUCT
-from cfuzzy._core.simd cimport vec, vless, vmax, vmin, vselect, vsplat, vsqrt
+from cfuzzy._core.simd cimport vec, vequal, vless, vmax, vmin, vselect, vsplat, vsqrt
 
 
 cdef inline vec t_norm(int norm, vec a, vec b) noexcept nogil:
@@ -14,8 +14,8 @@ cdef inline vec t_norm(int norm, vec a, vec b) noexcept nogil:
         return low
     if norm == PRODUCT:
         return a * b
-    if norm == LUKASIEWICZ:  # max(0, a + b - 1)
-        return vmax(low - gap, zero)
+    if norm == LUKASIEWICZ:  # max(0, a + b - 1), and exactly 0 for a and 1 - a
+        return vselect(vless(one, a + b) | vequal(gap, zero), low - gap, zero)
     if norm == DRASTIC:
         return vselect(vless(high, one), zero, low)
     if norm == EINSTEIN:  # ab / (2 - a - b + ab)

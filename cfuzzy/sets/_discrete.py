@@ -1,0 +1,305 @@
+"""Fuzzy sets on a finite universe."""
+
+import itertools
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cfuzzy._arrays import Floats, Labels, as_floats, check_fits_memory, first_cell
+from cfuzzy._options import choice, real_number
+from cfuzzy.sets._algebra import (
+    DEFUZZIFIERS,
+    METRICS,
+    ROUNDING,
+    SetAlgebra,
+    closeness,
+    empty_set_error,
+)
+from cfuzzy.sets._formula import X, Y, run
+from cfuzzy.sets._universe import Universe, is_number
+
+ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+NOTATIONS = {  # one element, what joins two, and what encloses all
+    "zadeh": ("{1:g}/{0}", " + ", "{}"),
+    "pairs": ("({0}, {1:g})", ", ", "{{{}}}"),
+    "vector": ("{1:g}", ", ", "({})"),
+}
+MOST_SHOWN = 50
+MOST_COMBINATIONS = 10**8
+
+
+class FuzzySet(SetAlgebra, Mapping[Any, float]):
+    """A fuzzy set on a finite universe: an immutable mapping from labels to degrees.
+
+    Make one from a mapping or pandas Series, or from a vector of degrees and one of labels, which
+    are 0, 1, 2, ... by default. `degrees` and `np.asarray` give the degrees in the labels' order.
+    """
+
+    degrees: Floats
+    _universe: Universe
+
+    def __init__(self, degrees: Any, labels: Iterable[Hashable] | None = None) -> None:
+        if isinstance(degrees, Mapping):
+            if labels is not None:
+                raise TypeError("A mapping has its own labels. Pass either it or two vectors.")
+            labels, degrees = tuple(degrees), list(degrees.values())
+        elif labels is None and hasattr(degrees, "items"):
+            labels = getattr(degrees, "index", None)
+        values = as_floats(degrees, "degrees").copy()
+        if values.ndim != 1 or not values.size:
+            raise ValueError(
+                f"degrees must be a vector of at least one number, but has shape {values.shape}."
+            )
+        universe = Universe(range(len(values)) if labels is None else labels)
+        if len(universe.values) != len(values):
+            raise ValueError(
+                f"Each label needs one degree, but there are {len(universe.values)} labels "
+                f"and {len(values)} degrees."
+            )
+        if not (values.min() >= 0 and values.max() <= 1):
+            (row,) = first_cell(~((values >= 0) & (values <= 1)))
+            raise ValueError(
+                f"The degree of {universe.labels[row]!r:.60} is {values[row]}, "
+                "but degrees must lie in [0, 1]."
+            )
+        values.setflags(write=False)
+        vars(self).update(degrees=values, _universe=universe)
+
+    def _with(self, degrees: Floats) -> "FuzzySet":
+        result = object.__new__(FuzzySet)
+        degrees.setflags(write=False)
+        fields = result.__dict__
+        fields["degrees"], fields["_universe"] = degrees, self._universe
+        return result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FuzzySet, (self.degrees, self._universe.values)
+
+    @property
+    def labels(self) -> Labels:
+        return self._universe.labels
+
+    def __getitem__(self, label: Hashable) -> float:
+        return self.degrees.item(self._universe.positions[label])
+
+    def __call__(self, label: Hashable) -> float:
+        """The degree of a label, and 0 for one outside the universe."""
+        return self.get(label, 0.0)
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.labels)
+
+    def __len__(self) -> int:
+        return len(self.degrees)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.labels))  # Equality forgives rounding in the degrees.
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.degrees, dtype) if copy else np.asarray(self.degrees, dtype)
+
+    def _written(self, element: str, joint: str, most: int | None) -> str:
+        pairs = zip(self._universe.values[:most], self.degrees[:most], strict=True)
+        parts = [element.format(_plain(label), degree) for label, degree in pairs]
+        return joint.join(parts if len(parts) == len(self) else [*parts, "..."])
+
+    def __format__(self, notation: str) -> str:
+        """The whole set in "zadeh", "pairs" or "vector" notation."""
+        if not notation:
+            return str(self)
+        element, joint, whole = NOTATIONS[choice(notation, "The notation", NOTATIONS)]
+        return whole.format(self._written(element, joint, None))
+
+    def __str__(self) -> str:
+        return self._written(*NOTATIONS["zadeh"][:2], MOST_SHOWN)
+
+    def __repr__(self) -> str:
+        return f"FuzzySet({{{self._written('{0!r}: {1!s}', ', ', MOST_SHOWN)}}})"
+
+    def _aligned(self, other: Any) -> Floats:
+        """Another set's degrees in the order of these labels."""
+        if isinstance(other, FuzzySet):
+            if other._universe is self._universe:
+                return other.degrees
+            return other.degrees[self._universe.index_in(other._universe)]
+        if not is_number(other):
+            raise mixed_kinds_error(self, other)
+        return np.full_like(self.degrees, real_number(other, "A constant degree", 0, 1))
+
+    def _combine(self, other: Any, operation: bytes) -> "FuzzySet":
+        return self._with(run(X + Y + operation, self.degrees, self._aligned(other)))
+
+    def _modify(self, operation: bytes, wording: str) -> "FuzzySet":
+        return self._with(run(X + operation, self.degrees))
+
+    @property
+    def _rounding(self) -> float:
+        return ROUNDING if self.degrees.itemsize == 8 else 3e-7
+
+    def _is_comparable(self, other: object) -> bool:
+        return isinstance(other, FuzzySet) and self._universe.has_same_labels(other._universe)
+
+    def _is_within(self, other: "FuzzySet") -> bool:
+        excess = (self.degrees - self._aligned(other)).max()
+        return bool(excess <= max(self._rounding, other._rounding))
+
+    def _height(self) -> float:
+        return self.height
+
+    @cached_property
+    def height(self) -> float:
+        """The largest degree."""
+        return float(self.degrees.max())
+
+    def _reaching(self, alpha: float, strong: bool = False) -> Any:
+        slack = alpha * self._rounding
+        return self.degrees > alpha + slack if strong else self.degrees >= alpha - slack
+
+    def cut(self, alpha: float, *, strong: bool = False) -> list[Hashable]:
+        """The labels of degree at least `alpha`, or above it if `strong`."""
+        return self._universe.select(self._reaching(real_number(alpha, "alpha", 0, 1), strong))
+
+    @property
+    def support(self) -> list[Hashable]:
+        """The labels of degree above 0."""
+        return self.cut(0, strong=True)
+
+    @property
+    def core(self) -> list[Hashable]:
+        """The labels of degree 1."""
+        return self.cut(1)
+
+    def cardinality(self) -> float:
+        """The sum of the degrees."""
+        return float(self.degrees.sum(dtype=np.float64))
+
+    @property
+    def is_convex(self) -> bool:
+        """Whether the degrees never fall and then rise. Numeric labels are taken in order."""
+        return has_one_peak(self.degrees[self._universe.rising], self._rounding)
+
+    def distance(self, other: "FuzzySet", metric: str = "hamming") -> float:
+        """Σ|a - b| for "hamming", √Σ(a - b)² for "euclidean", max|a - b| for "chebyshev"."""
+        gaps = np.subtract(self.degrees, self._aligned(other), dtype=np.float64)
+        if choice(metric, "metric", METRICS) == "euclidean":
+            return math.sqrt(gaps.dot(gaps))
+        np.abs(gaps, out=gaps)
+        return float(gaps.sum() if metric == "hamming" else gaps.max())
+
+    def closeness(self, other: "FuzzySet", method: str = "min-over-max") -> float:
+        """How alike two sets are, in [0, 1].
+
+        `method` is "min-over-max", "arithmetic-mean-min", "lattice", or a metric of `distance`.
+        """
+        return closeness(self, other, method, len(self))
+
+    def defuzzify(self, method: str = "centroid") -> float:
+        """One number for the set: its "centroid", its "bisector" (the weighted median), or the
+        smallest, mean or largest of its maxima ("som", "mom", "lom")."""
+        choice(method, "method", DEFUZZIFIERS)
+        x = self._universe.numbers_for("Defuzzification")
+        if self.height == 0:
+            raise empty_set_error()
+        if method == "centroid":
+            return float(x.dot(self.degrees)) / self.cardinality()
+        if method == "bisector":
+            order = self._universe.rising
+            x, running = x[order], self.degrees[order].cumsum(dtype=np.float64)
+            half, slack = running[-1] / 2, running[-1] * ROUNDING
+            first, last = running.searchsorted((half - slack, half + slack))
+            return float(x[first] + x[last]) / 2
+        maxima = x[self._reaching(self.height)]
+        if method == "mom":
+            return float(maxima.sum()) / len(maxima)
+        return float(maxima.min() if method == "som" else maxima.max())
+
+    def extend(self, function: Callable[..., Hashable], *others: "FuzzySet") -> "FuzzySet":
+        """The image under a function of one label from this set and one from each other.
+
+        The extension principle: μ(y) = max {min(A(a), B(b), ...) : function(a, b, ...) = y}.
+        """
+        sets = (self, *others)
+        for other in others:
+            if not isinstance(other, FuzzySet):
+                raise mixed_kinds_error(self, other)
+        _check_combinations(sets)
+        image: dict[Hashable, float] = {}
+        arguments = itertools.product(*(each.labels for each in sets))
+        degrees = map(min, itertools.product(*(each.degrees.tolist() for each in sets)))
+        for label, degree in zip(itertools.starmap(function, arguments), degrees, strict=True):
+            if degree > image.get(label, -1):
+                image[label] = degree
+        labels: list[Any] = list(image)
+        if all(map(is_number, labels)):
+            labels.sort()
+        dtype = np.result_type(*(each.degrees for each in sets))
+        return FuzzySet(np.array([image[label] for label in labels], dtype), labels)
+
+    def _calculate(self, symbol: str, other: Any, reflected: bool = False) -> "FuzzySet":
+        if is_number(other):
+            other = FuzzySet(np.ones(1, self.degrees.dtype), [other])
+        if not isinstance(other, FuzzySet):
+            raise mixed_kinds_error(self, other)
+        a, b = (other, self) if reflected else (self, other)
+        x, y = (each._universe.numbers_for("Arithmetic") for each in (a, b))
+        _check_combinations((a, b))
+        check_fits_memory((len(x), len(y)), 64, "The table of results")
+        divisors = b.degrees
+        if symbol == "/":
+            if b(0) > 0:
+                raise ZeroDivisionError(f"The divisor holds 0 with degree {b(0)}.")
+            y, divisors = y[y != 0], divisors[y != 0]
+        with np.errstate(over="ignore"):
+            results = ARITHMETIC[symbol].outer(x, y).ravel() + 0.0
+        if not (results.size and np.isfinite(results).all()):
+            raise ValueError(f"{symbol} gives a result that is not a finite number on these sets.")
+        sizes = abs(results) if symbol in "*/" else np.add.outer(abs(x), abs(y)).ravel()
+        return _pooled(results, 5e-16 * sizes, np.minimum.outer(a.degrees, divisors).ravel())
+
+
+def _pooled(results: Floats, rounding: Floats, degrees: Floats) -> FuzzySet:
+    """Each result with its largest degree. 0.1 + 0.2 and 0.3 + 0 are both the result 0.3."""
+    order = results.argsort()
+    results, rounding = results[order], rounding[order]
+    is_new = np.diff(results) > np.maximum(rounding[1:], rounding[:-1])
+    starts = np.flatnonzero(np.append(True, is_new))
+    labels: Any = results[starts]
+    decimals = labels.clip(-1e15, 1e15).round(10) + 0.0
+    labels = np.where(abs(decimals - labels) < rounding[starts] / 2, decimals, labels)
+    if abs(labels).max() < 2**53 and not (labels % 1).any():
+        labels = labels.astype(np.int64)
+    return FuzzySet(np.maximum.reduceat(degrees[order], starts), labels)
+
+
+def _plain(label: Any) -> Any:
+    return label.item() if isinstance(label, np.number) else label
+
+
+def _check_combinations(sets: tuple[FuzzySet, ...]) -> None:
+    count = math.prod(map(len, sets))
+    if count > MOST_COMBINATIONS:
+        raise ValueError(
+            f"These sets have {count:,} combinations of labels, but the limit is "
+            f"{MOST_COMBINATIONS:,}. Use fewer labels, or membership functions."
+        )
+
+
+def has_one_peak(degrees: Floats, rounding: float) -> bool:
+    """Whether no degree lies in a dip, by more than this share of the height."""
+    envelope = np.minimum(
+        np.maximum.accumulate(degrees), np.maximum.accumulate(degrees[::-1])[::-1]
+    )
+    return bool((envelope - degrees).max() <= rounding * envelope.max())
+
+
+def mixed_kinds_error(one: SetAlgebra, other: object) -> TypeError:
+    if isinstance(other, SetAlgebra):
+        return TypeError(
+            "A FuzzySet and a membership function have different universes. "
+            "Make the function discrete with function.sample(fuzzy_set.labels)."
+        )
+    kind = "FuzzySet" if isinstance(one, FuzzySet) else "membership function"
+    return TypeError(f"Expected another {kind}, but got {other!r:.60}.")

@@ -1,0 +1,113 @@
+"""The labels of a discrete set."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfuzzy._arrays import Labels
+
+
+class Universe:
+    """Distinct labels in order, shared by the sets on them.
+
+    A range or an array of numbers stays one, so that a large set needs no object for each label.
+    """
+
+    values: range | NDArray[Any] | Labels
+
+    def __init__(self, labels: Iterable[Hashable]) -> None:
+        if isinstance(labels, str | bytes | set | frozenset) or not isinstance(labels, Iterable):
+            raise TypeError(f"labels must be a list or vector, but got {labels!r:.60}.")
+        if isinstance(labels, range):
+            self.values = labels
+            return
+        array = np.array(labels) if hasattr(labels, "__array__") else None
+        if array is not None and array.ndim != 1:
+            raise ValueError(f"labels must be a vector, but has shape {array.shape}.")
+        if array is not None and array.dtype.kind in "iuf":
+            self.values = array
+            if (array[1:] > array[:-1]).all() and (array[:1] == array[:1]).all():
+                return
+        else:
+            plain = array is not None and array.dtype.kind in "bUS"
+            self.values = tuple(np.asarray(array).tolist() if plain else labels)
+        self._check_labels()
+
+    def _check_labels(self) -> None:
+        try:
+            n_distinct = len(self.positions)
+        except TypeError as error:
+            raise TypeError(f"Labels must be hashable, like text or tuples: {error}.") from None
+        if any(label != label for label in self.labels if isinstance(label, float | np.floating)):
+            raise ValueError("labels has a missing value (NaN), which cannot name an element.")
+        if n_distinct < len(self.values):
+            label, count = Counter(self.labels).most_common(1)[0]
+            raise ValueError(f"Labels must be distinct, but {label!r:.60} occurs {count} times.")
+
+    @cached_property
+    def labels(self) -> Labels:
+        return tuple(self.values.tolist() if isinstance(self.values, np.ndarray) else self.values)
+
+    @cached_property
+    def positions(self) -> dict[Hashable, int]:
+        return dict(zip(self.labels, range(len(self.values)), strict=True))
+
+    @cached_property
+    def numbers(self) -> NDArray[Any] | None:
+        """The labels as float64, if they are all finite real numbers."""
+        values = self.values
+        if isinstance(values, range):
+            return values.start + values.step * np.arange(len(values), dtype=np.float64)
+        if isinstance(values, tuple) and not all(map(is_number, values)):
+            return None
+        numbers = np.asarray(values, np.float64)
+        return numbers if np.isfinite(numbers).all() else None
+
+    def numbers_for(self, job: str) -> NDArray[Any]:
+        if self.numbers is None:
+            odd = next(x for x in self.labels if not is_number(x) or not np.isfinite(float(x)))  # type: ignore[arg-type]
+            raise TypeError(f"{job} needs labels that are finite numbers, but got {odd!r:.60}.")
+        return self.numbers
+
+    @cached_property
+    def rising(self) -> NDArray[np.intp] | slice:
+        """An index that puts numeric labels in order, and leaves others as they are."""
+        x = self.numbers
+        return slice(None) if x is None or (x[1:] > x[:-1]).all() else np.argsort(x)
+
+    def select(self, chosen: NDArray[np.bool_]) -> list[Hashable]:
+        values, indices = self.values, chosen.nonzero()[0]
+        if isinstance(values, np.ndarray):
+            return values[indices].tolist()
+        return [values[index] for index in indices.tolist()]
+
+    def is_in_same_order(self, other: "Universe") -> bool:
+        a, b = self.values, other.values
+        if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
+            return a.shape == b.shape and bool((a == b).all())
+        return a == b if type(a) is type(b) else self.labels == other.labels
+
+    def has_same_labels(self, other: "Universe") -> bool:
+        return self.is_in_same_order(other) or self.positions.keys() == other.positions.keys()
+
+    def index_in(self, other: "Universe") -> list[int] | slice:
+        """Where each label is in another universe, which must have the same ones."""
+        if self.is_in_same_order(other):
+            return slice(None)
+        for one, another, which in (self, other, "first"), (other, self, "second"):
+            for label in one.labels:
+                if label not in another.positions:
+                    raise ValueError(
+                        f"The sets must have the same universe, but only the {which} has the "
+                        f"label {label!r:.60}. Give it degree 0 in the other."
+                    )
+        return [other.positions[label] for label in self.labels]
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Real)

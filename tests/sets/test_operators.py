@@ -1,0 +1,67 @@
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import cfuzzy as cf
+
+TEXTBOOK = {
+    "minimum": min,
+    "product": lambda a, b: a * b,
+    "lukasiewicz": lambda a, b: max(0, a + b - 1),
+    "drastic": lambda a, b: min(a, b) if max(a, b) == 1 else 0,
+    "einstein": lambda a, b: a * b / (2 - a - b + a * b),
+    "hamacher": lambda a, b: a * b / (a + b - a * b) if a or b else 0,
+}
+DEGREES = [0, 1e-30, 0.1, 0.25, 0.5, 0.7, 1 - 1e-9, 1]
+
+
+@pytest.mark.parametrize("norm", TEXTBOOK)
+def test_norms_match_exact_fractions(norm, variant):
+    pairs = list(product(map(Fraction, DEGREES), repeat=2))
+    a, b = np.array(pairs, float).T
+    formula = TEXTBOOK[norm]
+    assert_allclose(cf.t_norm(a, b, norm), [float(formula(*pair)) for pair in pairs], rtol=1e-14)
+    dual = [float(1 - formula(1 - u, 1 - v)) for u, v in pairs]
+    assert_allclose(cf.t_conorm(a, b, norm), dual, rtol=1e-14)
+
+
+@pytest.mark.parametrize("norm", TEXTBOOK)
+@pytest.mark.parametrize(("operation", "identity"), [(cf.t_norm, 1), (cf.t_conorm, 0)])
+def test_axioms(operation, identity, norm, variant):
+    rng = np.random.default_rng(0)
+    a, b, c = rng.choice(np.append(rng.random(50), [0, 1] * 5), (3, 3001))
+    both = operation(a, b, norm)
+    assert_array_equal(both, operation(b, a, norm))
+    assert_array_equal(operation(a, identity, norm), a)
+    assert_allclose(operation(both, c, norm), operation(a, operation(b, c, norm), norm), atol=1e-14)
+    assert (both <= operation(a, np.maximum(b, c), norm) + 1e-15).all()
+    assert (both <= np.minimum(a, b) if identity else both >= np.maximum(a, b)).all()
+    assert both.min() >= 0 and both.max() <= 1
+
+
+def test_numbers_and_arrays_broadcast():
+    a = np.random.default_rng(0).random((3, 4), np.float32)
+    assert cf.t_norm(0.5, 0.25, "product") == 0.125 and cf.t_conorm(0, True) == 1
+    assert cf.t_norm(a, 0.5).dtype == cf.t_norm(0.5, a).dtype == cf.t_norm(a, a).dtype == np.float32
+    assert_array_equal(cf.t_norm(a.T, a[:, 0]), np.minimum(a.T, a[:, 0]))
+    assert_array_equal(cf.t_conorm(a[:, :1], [0.2, 0.9]), np.maximum(a[:, :1], [0.2, 0.9]))
+    assert cf.t_norm([], []).shape == (0,)
+
+
+@pytest.mark.parametrize("size", [3, 100_000])
+@pytest.mark.parametrize(("bad", "message"), [(np.nan, "missing"), (1.5, "1.5"), (-1, "-1")])
+def test_what_is_not_a_degree_is_named(size, bad, message, variant):
+    good = np.full(size, 0.5)
+    other = np.append(good[1:], bad)
+    with pytest.raises(ValueError, match=f"a has.* {message}.* at row {size - 1}"):
+        cf.t_norm(other, good)
+    with pytest.raises(ValueError, match=f"b has.* {message}.* at row {size - 1}"):
+        cf.t_conorm(good, other)
+
+
+def test_shapes_must_broadcast():
+    with pytest.raises(ValueError, match=r"have \(2,\) and \(3,\)"):
+        cf.t_norm([0, 1], [0, 1, 1])
