@@ -1,0 +1,24 @@
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+LAYOUT_VERSION: int
+HEADER_LENGTH: int
+MAX_RESOLUTION: int
+SUM: int
+DEFUZZIFIERS: dict[str, int]
+FORMS: dict[str, int]
+
+class Evaluator:
+    def __call__(self, /, *values: Any, **named: Any) -> dict[str, Any]: ...
+    def _load(
+        self,
+        codes: NDArray[Any],
+        numbers: NDArray[Any],
+        input_names: tuple[str, ...],
+        output_names: tuple[str, ...],
+    ) -> None: ...
+    def _run(
+        self, columns: Sequence[NDArray[Any]], resolution: int, n_threads: int | None
+    ) -> int: ...

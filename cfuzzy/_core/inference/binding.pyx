@@ -1,0 +1,107 @@
+"""Runs a compiled inference system, on columns or on one row of Python numbers."""
+
+from cpython.float cimport PyFloat_AsDouble, PyFloat_Check
+from cpython.long cimport PyLong_Check
+from libc.stdint cimport int32_t
+
+from cfuzzy._core.common cimport FLOAT64, OK, Matrix, allocate, release
+from cfuzzy._core.inference cimport interface, layout
+from cfuzzy._core.inference.interface cimport Kernels, Program, cf_load_inference_64
+from cfuzzy._core.runtime cimport Team, address, as_matrix, variant
+
+LAYOUT_VERSION = layout.LAYOUT_VERSION
+HEADER_LENGTH = sizeof(layout.Header) // sizeof(int32_t)
+MAX_RESOLUTION = interface.MAX_RESOLUTION
+SUM = layout.SUM
+DEFUZZIFIERS = {
+    "centroid": layout.CENTROID,
+    "bisector": layout.BISECTOR,
+    "som": layout.SMALLEST_OF_MAXIMA,
+    "mom": layout.MEAN_OF_MAXIMA,
+    "lom": layout.LARGEST_OF_MAXIMA,
+    "weighted-average": layout.WEIGHTED_AVERAGE,
+    "weighted-sum": layout.WEIGHTED_SUM,
+}
+FORMS = {
+    "ordered lines": layout.ORDERED_LINES,
+    "lines": layout.LINES,
+    "curves": layout.CURVES,
+    "singletons": layout.SINGLETONS,
+    "functions": layout.FUNCTIONS,
+    "inverses": layout.INVERSES,
+}
+
+cdef enum:
+    FEW_VARIABLES = 64
+
+
+cdef class Evaluator:
+    """The base of every system. Calling it on plain numbers runs no Python code.
+
+    Any other call, and any row that needs a warning or an error, goes to the subclass's `_call`.
+    """
+
+    cdef Program program
+    cdef tuple arrays, input_names, output_names
+
+    def _load(self, codes, numbers, tuple input_names, tuple output_names):
+        if self.arrays is not None:
+            raise AttributeError("A system cannot be changed. Use its replace method.")
+        self.program = Program(<int32_t*> address(codes), <double*> address(numbers))
+        self.arrays, self.input_names, self.output_names = (
+            (codes, numbers), input_names, output_names
+        )
+
+    def __call__(self, /, *values, **named):
+        result = self.evaluate_numbers(values, named)
+        return self._call(values, named) if result is None else result
+
+    cdef dict evaluate_numbers(self, tuple values, dict named):
+        cdef double row[FEW_VARIABLES]
+        cdef Matrix columns[FEW_VARIABLES]
+        cdef Kernels kernels
+        cdef Py_ssize_t n_inputs = len(self.input_names), n_outputs = len(self.output_names)
+        cdef Py_ssize_t n_values = len(values), n_unfired, i
+        if n_values == 1 and type(values[0]) is dict and not named:
+            n_values, named = 0, values[0]
+        if n_values + len(named) != n_inputs or n_inputs + n_outputs > FEW_VARIABLES:
+            return None
+        for i in range(n_inputs):
+            value = values[i] if i < n_values else named.get(self.input_names[i])
+            if not (PyFloat_Check(value) or PyLong_Check(value)):
+                return None
+            row[i] = PyFloat_AsDouble(value)
+        for i in range(n_inputs + n_outputs):
+            columns[i] = Matrix(<char*> &row[i], 1, 1, 8, 8, FLOAT64)
+        cf_load_inference_64(&kernels, variant())
+        if kernels.evaluate(self.program, columns, &columns[n_inputs], 0, &n_unfired, NULL) != OK:
+            return None
+        if n_unfired:
+            return None
+        return {self.output_names[i]: row[n_inputs + i] for i in range(n_outputs)}
+
+    def _run(self, columns, Py_ssize_t resolution, n_threads):
+        """Fill the output columns, which follow the inputs.
+
+        Returns the count of rows that fired no rule, or -1 if an input is infinite.
+        """
+        cdef Py_ssize_t n_inputs = len(self.input_names), n_unfired = 0, i
+        cdef Py_ssize_t n_columns = n_inputs + len(self.output_names)
+        cdef Team team = Team(n_threads)
+        cdef Kernels kernels
+        cdef int status
+        cdef Matrix* matrices = <Matrix*> allocate(n_columns * sizeof(Matrix))
+        if matrices == NULL:
+            raise MemoryError
+        try:
+            for i in range(n_columns):
+                matrices[i] = as_matrix(columns[i])
+            cf_load_inference_64(&kernels, variant())
+            with nogil:
+                status = kernels.evaluate(
+                    self.program, matrices, matrices + n_inputs, resolution, &n_unfired, team.runner
+                )
+        finally:
+            release(matrices)
+        team.check(status)
+        return n_unfired if status == OK else -1

@@ -1,0 +1,177 @@
+"""Cuts an output's range into cells, in each of which every consequent only rises or only falls."""
+
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfuzzy._arrays import Floats
+from cfuzzy.inference._formulas import clause_formula
+from cfuzzy.inference._rules import Clause
+from cfuzzy.inference._variables import Variable
+from cfuzzy.sets._formula import run
+
+EPSILON = 2.0**-52
+LARGEST_RISE = 0.35  # of a curve within one cell; the kernel splits further where it must
+ENOUGH_CELLS = 400  # past which cells are not halved for the sake of speed
+MOST_ORDERED = 16  # overlapping lines whose crossings are worth listing
+MOST_PIECES = 4_000_000
+
+
+class Cells(NamedTuple):
+    """A piece is a consequent in a cell where it is above zero. See Output in layout.pxd."""
+
+    form: str
+    edges: Floats
+    first_pieces: NDArray[np.intp]
+    consequents: NDArray[np.intp]  # of each piece, highest first within a cell
+    degrees: Floats  # of each piece, at its left and right end
+
+
+def cut_range(variable: Variable, clauses: Sequence[Clause], may_order: bool) -> Cells:
+    """`may_order` says that the system's methods have a closed form on ordered lines."""
+    terms = [variable[clause.term] for clause in clauses]
+    formulas = [clause_formula(clause, variable) for clause in clauses]
+    if any(map(_is_singleton, terms)):
+        for clause, term in zip(clauses, terms, strict=True):
+            if not _is_singleton(term) or "not" in clause.hedges:
+                raise ValueError(
+                    f"Rules conclude both singletons, which have no area, and '{clause}'. "
+                    f"Use singletons for all terms of {variable.name!r}, or for none."
+                )
+        points = np.unique([term.vertices[0][0] for term in terms])
+        return _pieces("singletons", points, [], variable)
+    edges = _edges(variable.range, [y for term in terms for y in turning_points(term)])
+    if not all(map(_is_straight, clauses, terms)):
+        return _pieces("curves", _halved(edges, formulas), formulas, variable)
+    cells = _pieces("lines", edges, formulas, variable)
+    if may_order and np.diff(cells.first_pieces).max() <= MOST_ORDERED:
+        edges = _edges(variable.range, [*edges, *_crossings(cells)])
+        return _pieces("ordered lines", edges, formulas, variable)
+    return cells
+
+
+def turning_points(term: Any) -> Sequence[float]:
+    """Points between which a membership function is monotonic, with its corners among them."""
+    kind = getattr(term, "kind", "")
+    if kind in ("gaussian", "bell", "sigmoid"):
+        return term.parameters[:1]
+    if kind == "two_sided_gaussian" and term.parameters[0] <= term.parameters[2]:
+        return term.parameters[::2]
+    if term.vertices or kind.endswith("curve"):
+        return term.landmarks
+    points = subdivided(np.array(term.landmarks), np.linspace(0, 1, 17)[:-1]).ravel()
+    rises = np.diff(term(points))
+    moving = np.flatnonzero(rises)
+    turns = np.flatnonzero(np.diff(np.sign(rises[moving])))
+    low, high = points[moving[turns]], points[moving[turns + 1] + 1]
+    sign, each = np.sign(rises[moving[turns]])[:, None], np.arange(len(turns))
+    for _ in range(14):
+        grid = np.linspace(low, high, 17, axis=1)
+        best = np.argmax(sign * term(grid), axis=1)
+        low, high = grid[each, np.maximum(best - 1, 0)], grid[each, np.minimum(best + 1, 16)]
+    return [*term.landmarks, *low]
+
+
+def subdivided(edges: Floats, fractions: Floats) -> Floats:
+    """A row for each cell, of the points at the given fractions of its width."""
+    return edges[:-1, None] + np.diff(edges)[:, None] * fractions
+
+
+def least_area(formula: bytes, edges: Floats) -> float:
+    """A lower sum for a consequent's area, in units of the range's width."""
+    toward_end = 4.0 ** np.arange(-12, 0)
+    points = subdivided(edges, np.concatenate([toward_end, [0.5], 1 - toward_end[::-1]]))
+    degrees = run(formula, points)
+    lower = np.minimum(degrees[:, 1:], degrees[:, :-1])
+    with np.errstate(under="ignore"):
+        return float(np.sum(lower * (np.diff(points) / (edges[-1] - edges[0]))))
+
+
+def find_rise(variable: Variable, clause: Clause) -> tuple[float, ...]:
+    """For a Tsukamoto term: where it starts and ends rising, its degrees there, and if straight."""
+    term, formula = variable[clause.term], clause_formula(clause, variable)
+    edges = _edges(variable.range, turning_points(term))
+    ends = np.column_stack(_inner_ends(edges))
+    degrees, points = run(formula, ends).ravel(), np.repeat(edges, 2)[1:-1]
+    if degrees[0] > degrees[-1]:
+        degrees, points = degrees[::-1], points[::-1]
+    if degrees[0] == degrees[-1] or (np.maximum.accumulate(degrees) - degrees).max() > 1e-12:
+        raise ValueError(
+            f"A Tsukamoto conclusion must only rise or only fall over its output's range, "
+            f"but '{clause}' does not on {variable.range}. Use a ramp, S or Z curve, or sigmoid."
+        )
+    start = np.flatnonzero(degrees <= degrees[0])[-1]
+    end = np.flatnonzero(degrees >= degrees[-1])[0]
+    if _is_straight(clause, term) or getattr(term, "kind", "").endswith("curve"):
+        # Beside a corner, the degree differs from the corner's by rounding.
+        start = np.flatnonzero(degrees <= degrees[0] + 1e-12 * (degrees[-1] - degrees[0]))[-1]
+    straight = _is_straight(clause, term) and end - start <= 2 and start % 2 == 0
+    return points[start], points[end], degrees[0], degrees[-1], float(straight)
+
+
+def _is_singleton(term: Any) -> bool:
+    vertices = term.vertices
+    return bool(vertices) and vertices[0] == vertices[-1] == (vertices[0][0], 0) < max(vertices)
+
+
+def _is_straight(clause: Clause, term: Any) -> bool:
+    return bool(term.vertices) and set(clause.hedges) <= {"not"}
+
+
+def _edges(ends: tuple[float, float], points: Sequence[float]) -> Floats:
+    """The ends, and the points between them that are more than a rounding error apart."""
+    edges = np.unique(np.clip(np.concatenate([points, ends]), *ends))
+    apart = np.diff(edges) > 4 * EPSILON * abs(edges[1:]) + 1e-280
+    return np.concatenate([edges[:1], edges[1:][apart][:-1], edges[-1:]])
+
+
+def _inner_ends(edges: Floats) -> tuple[Floats, Floats]:
+    """Each cell's ends, moved inside it as the kernel's enter_cell moves them."""
+    nudge = abs(edges) * EPSILON + 1e-290
+    return (edges + nudge)[:-1], (edges - nudge)[1:]
+
+
+def _halved(edges: Floats, formulas: Sequence[bytes]) -> Floats:
+    for _ in range(40):
+        if len(edges) > ENOUGH_CELLS:
+            break
+        ends = np.array(_inner_ends(edges))
+        rises = np.max([np.ptp(run(formula, ends), axis=0) for formula in formulas], axis=0)
+        middles = (edges[1:] + edges[:-1])[rises > LARGEST_RISE] / 2
+        if not middles.size:
+            break
+        edges = _edges((edges[0], edges[-1]), [*edges, *middles])
+    return edges
+
+
+def _pieces(form: str, edges: Floats, formulas: Sequence[bytes], variable: Variable) -> Cells:
+    ends = np.array(_inner_ends(edges))
+    found = [np.empty((4, 0))]
+    count = 0
+    for index, formula in enumerate(formulas):
+        degrees = run(formula, ends)
+        cells = np.flatnonzero(degrees[0] + degrees[1])
+        found.append(np.vstack([cells, np.full(len(cells), index), degrees[:, cells]]))
+        count += len(cells)
+        if count > MOST_PIECES:
+            raise ValueError(
+                f"Rules conclude {len(formulas):,} overlapping terms of {variable.name!r}, "
+                "too many to integrate. Use 1,000 or fewer, or a Sugeno system."
+            )
+    table = np.hstack(found)
+    table = table[:, np.lexsort((-table[2] - table[3], table[0]))]
+    first_pieces = np.searchsorted(table[0], np.arange(len(edges)))
+    return Cells(form, edges, first_pieces, table[1].astype(np.intp), table[2:].T)
+
+
+def _crossings(cells: Cells) -> list[float]:
+    edges, degrees, crossings = cells.edges.tolist(), cells.degrees.tolist(), []
+    for (a, b), (first, end) in zip(pairwise(edges), pairwise(cells.first_pieces), strict=True):
+        for one, other in combinations(degrees[first:end], 2):
+            left, right = one[0] - other[0], one[1] - other[1]
+            if left * right < 0 and min(abs(left), abs(right)) > 1e-14:
+                crossings.append(a + (b - a) * left / (left - right))
+    return crossings

@@ -1,0 +1,156 @@
+"""Matches what callers pass to a system's inputs, and runs the kernel over it without copies."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfuzzy._arrays import Floats, as_numbers, check_finite, check_fits_memory, column_names
+from cfuzzy.inference._names import listed, suggestion
+
+if TYPE_CHECKING:
+    from cfuzzy.inference._systems import InferenceSystem
+
+BUFFER_ROWS = 1 << 17  # of inputs that need a cast, or whose axes do not line up
+
+
+class NoRuleFiredWarning(RuntimeWarning):
+    """For some rows no rule fired, so an output is NaN or its variable's default."""
+
+
+def match_inputs(
+    names: Sequence[str], values: Sequence[Any], named: Mapping[str, Any]
+) -> list[Any]:
+    """A value for each input, from a call's arguments or from one mapping or data frame."""
+    if len(values) == 1 and not named:
+        (table,) = values
+        keys = tuple(table) if isinstance(table, Mapping) else column_names(table)
+        if keys is not None:
+            _check_present(names, keys)
+            return [table[name] for name in names]
+    if len(values) > len(names):
+        raise TypeError(f"The inputs are {listed(names)}, but got {len(values)} values.")
+    for name in named:
+        if name not in names:
+            raise TypeError(f"{name!r} is not an input. {suggestion(name, names)}")
+        if name in names[: len(values)]:
+            raise TypeError(f"The input {name!r} was given both by position and by name.")
+    if missing := [name for name in names[len(values) :] if name not in named]:
+        advice = " For a table of rows, use evaluate." if values and np.ndim(values[0]) else ""
+        raise TypeError(f"No value was given for {listed(missing)}.{advice}")
+    return [*values, *(named[name] for name in names[len(values) :])]
+
+
+def _check_present(names: Sequence[str], keys: Sequence[Any]) -> None:
+    for name in names:
+        if name not in keys:
+            raise ValueError(
+                f"The input {name!r} is missing from the names given, {listed(keys)}. "
+                "Rename them, or pass a plain array in the order of the inputs."
+            )
+
+
+def split_table(names: Sequence[str], X: Any) -> list[NDArray[Any]]:
+    """The inputs' columns: by name if X names any of them, and otherwise in order."""
+    keys = tuple(X) if isinstance(X, Mapping) else column_names(X)
+    if isinstance(X, Mapping) or any(name in names for name in keys or ()):
+        return as_columns(names, match_inputs(names, [X], {}))
+    table = as_numbers(X, "X")
+    if table.ndim == 1 and len(names) == 1:
+        return [table]
+    if table.shape[-1:] != (len(names),):
+        raise ValueError(
+            f"X must have a column for each of the {len(names)} inputs ({listed(names)}), "
+            f"but has shape {table.shape}."
+        )
+    return [table[..., i] for i in range(len(names))]
+
+
+def as_columns(names: Sequence[str], values: Sequence[Any]) -> list[NDArray[Any]]:
+    """Arrays that broadcast together."""
+    columns = [as_numbers(value, name) for name, value in zip(names, values, strict=True)]
+    try:
+        common_shape(columns)
+    except ValueError:
+        shapes = ", ".join(f"{n!r} {c.shape}" for n, c in zip(names, columns, strict=True))
+        raise ValueError(
+            f"The inputs' shapes must broadcast together, but are: {shapes}."
+        ) from None
+    return columns
+
+
+def common_shape(columns: Sequence[NDArray[Any]]) -> tuple[int, ...]:
+    shapes = {column.shape for column in columns}
+    return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+
+
+def new_results(columns: Sequence[NDArray[Any]], n_outputs: int, as_table: bool) -> list[Floats]:
+    """One table, or an array for each output. They are float32 if all the array inputs are."""
+    shape = common_shape(columns)
+    arrays = [column for column in columns if column.ndim] or columns
+    dtype = np.dtype(np.float32 if all(a.dtype == np.float32 for a in arrays) else np.float64)
+    check_fits_memory((*shape, n_outputs), dtype.itemsize, "The result", "Evaluate it in parts.")
+    if as_table:
+        return [np.empty((*shape, n_outputs), dtype)]
+    return [
+        np.empty(shape, dtype, "F" if np.isfortran(arrays[0]) else "C") for _ in range(n_outputs)
+    ]
+
+
+def fill_outputs(
+    system: "InferenceSystem",
+    inputs: Sequence[NDArray[Any]],
+    outputs: Sequence[Floats],
+    resolution: int,
+    n_threads: int | None,
+) -> int:
+    """Returns the count of rows that fired no rule."""
+    n_unfired = 0
+    for columns in _runs(inputs, outputs):
+        count = system._run(columns, resolution, n_threads)
+        if count < 0:
+            for variable, column in zip(system.inputs, inputs, strict=True):
+                check_finite(column, f"The input {variable.name!r}", allow_missing=True)
+        n_unfired += count
+    return n_unfired
+
+
+def _runs(inputs: Sequence[NDArray[Any]], outputs: Sequence[Floats]) -> Iterator[list[Floats]]:
+    """Yields equally long float vectors, the inputs and then the outputs, that cover all cells."""
+    shape = outputs[0].shape
+    if len(shape) < 2 and all(a.shape == shape and a.dtype.kind == "f" for a in inputs):
+        yield [*inputs, *outputs]
+        return
+    # np.nditer would do this for 32 arrays at most. Blocks are cut along the slowest axis.
+    arrays = [*(np.broadcast_to(column, shape) for column in inputs), *outputs]
+    if np.isfortran(outputs[0]):
+        arrays = [array.T for array in arrays]
+    yield from _blocks(arrays)
+
+
+def _blocks(arrays: Sequence[NDArray[Any]]) -> Iterator[list[Floats]]:
+    last = arrays[-1]
+    if last.size <= BUFFER_ROWS:
+        flat = [array.reshape(-1) for array in arrays]  # The outputs' are views.
+        yield [a if a.dtype.kind == "f" else a.astype(np.float64) for a in flat]
+    elif (per_slice := last.size // len(last)) > BUFFER_ROWS:
+        for index in range(len(last)):
+            yield from _blocks([array[index] for array in arrays])
+    else:
+        for start in range(0, len(last), step := BUFFER_ROWS // per_slice):
+            yield from _blocks([array[start : start + step] for array in arrays])
+
+
+def warn_unfired(system: "InferenceSystem", n_unfired: int, n_rows: int) -> None:
+    """Warns on behalf of the caller's caller."""
+    defaults = {variable.default is None for variable in system.outputs}
+    result = " or ".join("NaN" if absent else "its default" for absent in sorted(defaults))
+    warnings.warn(
+        f"No rule fired in {n_unfired:,} of {n_rows:,} rows, so an output there is {result}. "
+        "The system's coverage_gaps() lists such regions"
+        + ("." if system.clip else "; clip=True holds inputs to their ranges."),
+        NoRuleFiredWarning,
+        stacklevel=3,
+    )

@@ -1,0 +1,44 @@
+"""The formulas, for the sets' stack machine, of the parts of a rule."""
+
+from cfuzzy._core.sets.binding import NORMS
+from cfuzzy.inference._rules import Clause, power_of
+from cfuzzy.inference._variables import Variable
+from cfuzzy.sets._formula import step
+
+CONJUNCTIONS = {"min" if name == "minimum" else name: code for name, code in NORMS.items()}
+DISJUNCTIONS = {
+    {"min": "max", "product": "probor"}.get(name, name): code for name, code in CONJUNCTIONS.items()
+}
+
+
+def clause_formula(clause: Clause, variable: Variable) -> bytes:
+    """The clause's degree at x."""
+    formula: bytes = variable[clause.term]._formula
+    for hedge in reversed(clause.hedges):
+        formula += step("complement") if hedge == "not" else step("power", power_of(hedge))
+    return formula
+
+
+def conjunction_formula(name: str) -> bytes:
+    return step("x") + step("y") + step("t_norm", CONJUNCTIONS[name])
+
+
+def disjunction_formula(name: str) -> bytes:
+    return step("x") + step("y") + step("t_conorm", DISJUNCTIONS[name])
+
+
+def operator_formulas(conjunction: str, disjunction: str) -> dict[str, bytes]:
+    """Each operator of a Compound, on the degrees x and y."""
+    return {
+        "and": conjunction_formula(conjunction),
+        "or": disjunction_formula(disjunction),
+        "not": step("x") + step("complement"),
+    }
+
+
+def singleton_power(clause: Clause) -> float:
+    """What a hedged Sugeno conclusion raises its rule's strength to, as in Octave."""
+    power = 1.0
+    for hedge in clause.hedges:
+        power /= power_of(hedge)
+    return power

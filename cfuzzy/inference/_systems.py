@@ -1,0 +1,243 @@
+"""Mamdani, Sugeno and Tsukamoto systems."""
+
+import functools
+from collections.abc import Iterable
+from typing import Any, ClassVar, NoReturn, Self
+
+from cfuzzy._arrays import Floats
+from cfuzzy._core.inference import binding
+from cfuzzy._options import choice, whole_number
+from cfuzzy.inference import _columns
+from cfuzzy.inference._compile import AGGREGATIONS, Program, compile_system
+from cfuzzy.inference._formulas import CONJUNCTIONS, DISJUNCTIONS
+from cfuzzy.inference._names import listed
+from cfuzzy.inference._rules import Rule
+from cfuzzy.inference._tables import gather_rules
+from cfuzzy.inference._variables import Linear, Variable
+from cfuzzy.sets import MembershipFunction
+
+Variables = Variable | Iterable[Variable]
+WEIGHTED = ("weighted-average", "weighted-sum")
+
+
+class InferenceSystem(binding.Evaluator):
+    """What Mamdani, Sugeno and Tsukamoto systems share. All are immutable and thread-safe.
+
+    Call a system with a number or an array for each input (by name, in order, or as one mapping or
+    data frame) for a dict of outputs. Arrays broadcast. `program` holds the compiled arrays.
+    """
+
+    kind: ClassVar[str]
+    _defuzzifiers: ClassVar[tuple[str, ...]] = WEIGHTED
+
+    name: str
+    inputs: tuple[Variable, ...]
+    outputs: tuple[Variable, ...]
+    rules: tuple[Rule, ...]
+    conjunction: str
+    disjunction: str
+    implication: str = "product"
+    aggregation: str = "sum"
+    defuzzifier: str
+    clip: bool
+    program: Program
+    _options: dict[str, Any]
+    _names: tuple[str, ...]
+
+    def _build(self, inputs: Variables, outputs: Variables, rules: Any, **options: Any) -> None:
+        if vars(self):
+            self.__setattr__("rules", rules)
+        choices = {
+            "conjunction": CONJUNCTIONS,
+            "disjunction": DISJUNCTIONS,
+            "implication": CONJUNCTIONS,
+            "aggregation": AGGREGATIONS,
+            "defuzzifier": self._defuzzifiers,
+        }
+        for option in choices.keys() & options.keys():
+            choice(options[option], option, choices[option])
+        if options["clip"] not in (True, False):
+            raise TypeError(f"clip must be True or False, but got {options['clip']!r:.60}.")
+        if not isinstance(options["name"], str):
+            raise TypeError(f"name must be text, but got {options['name']!r:.60}.")
+        options["clip"] = bool(options["clip"])
+        inputs, outputs = _as_variables(inputs, "inputs"), _as_variables(outputs, "outputs")
+        names = tuple(variable.name for variable in inputs)
+        for variable in inputs:
+            _check_sets(variable, "an input")
+        for variable in outputs:
+            self._check_output(variable, names)
+        vars(self).update(options, inputs=inputs, outputs=outputs, _options=options, _names=names)
+        vars(self).update(rules=gather_rules(rules, inputs, outputs))
+        vars(self).update(program=compile_system(self))
+        self._load(*self.program, names, tuple(variable.name for variable in outputs))
+
+    def _check_output(self, variable: Variable, input_names: tuple[str, ...]) -> None:
+        _check_sets(variable, f"a {type(self).__name__} output")
+
+    def evaluate(
+        self, X: Any, resolution: int | None = None, *, n_threads: int | None = None
+    ) -> Floats:
+        """The outputs for each row of X: (n, n_inputs) gives (n, n_outputs).
+
+        A data frame's columns are matched by name. `resolution` samples each Mamdani output at that
+        many even points, as MATLAB does at 101; None means exact.
+        """
+        if resolution is not None:
+            resolution = whole_number(resolution, "resolution", 2, binding.MAX_RESOLUTION)
+        inputs = _columns.split_table(self._names, X)
+        (table,) = _columns.new_results(inputs, len(self.outputs), as_table=True)
+        outputs = [table[..., i] for i in range(len(self.outputs))]
+        if n_unfired := _columns.fill_outputs(self, inputs, outputs, resolution or 0, n_threads):
+            _columns.warn_unfired(self, n_unfired, outputs[0].size)
+        return table
+
+    def _call(self, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        inputs = _columns.as_columns(self._names, _columns.match_inputs(self._names, values, named))
+        outputs = _columns.new_results(inputs, len(self.outputs), as_table=False)
+        if n_unfired := _columns.fill_outputs(self, inputs, outputs, 0, None):
+            _columns.warn_unfired(self, n_unfired, outputs[0].size)
+        return {
+            variable.name: output if output.ndim else float(output)
+            for variable, output in zip(self.outputs, outputs, strict=True)
+        }
+
+    def replace(self, **changes: Any) -> Self:
+        """A new system with some of the constructor's arguments changed."""
+        return type(self)(**self._arguments() | changes)
+
+    def _arguments(self) -> dict[str, Any]:
+        return {"inputs": self.inputs, "outputs": self.outputs, "rules": self.rules} | self._options
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(type(self), **self._arguments()), ()
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"A system cannot be changed. Use its replace({name}=...) for a copy.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        self.__setattr__(name, None)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__} {self.name!r}: {listed(self._names)} -> "
+            f"{listed([variable.name for variable in self.outputs])}, {len(self.rules):,} rules>"
+        )
+
+
+class Mamdani(InferenceSystem):
+    """Rules that conclude fuzzy sets, which are joined and then reduced to a number.
+
+    `rules` is text, or a list of texts, `Rule`s or table rows, or a data frame.
+    `conjunction` and `implication` are "min", "product", "lukasiewicz", "drastic", "einstein" or
+    "hamacher". `disjunction` and `aggregation` are "max", "probor" or one of the last four;
+    `aggregation` may also be "sum". `defuzzifier` is "centroid", "bisector", or the smallest, mean
+    or largest of maxima: "som", "mom", "lom". `clip` holds inputs to their ranges.
+    """
+
+    kind = "mamdani"
+    _defuzzifiers = ("centroid", "bisector", "som", "mom", "lom")
+
+    def __init__(
+        self,
+        inputs: Variables,
+        outputs: Variables,
+        rules: Any,
+        *,
+        conjunction: str = "min",
+        disjunction: str = "max",
+        implication: str = "min",
+        aggregation: str = "max",
+        defuzzifier: str = "centroid",
+        clip: bool = False,
+        name: str = "system",
+    ) -> None:
+        self._build(
+            *(inputs, outputs, rules),
+            conjunction=conjunction,
+            disjunction=disjunction,
+            implication=implication,
+            aggregation=aggregation,
+            defuzzifier=defuzzifier,
+            clip=clip,
+            name=name,
+        )
+
+
+class _Weighted(InferenceSystem):
+    _usual_norms: ClassVar[tuple[str, str]]
+
+    def __init__(
+        self,
+        inputs: Variables,
+        outputs: Variables,
+        rules: Any,
+        *,
+        conjunction: str | None = None,
+        disjunction: str | None = None,
+        defuzzifier: str = "weighted-average",
+        clip: bool = False,
+        name: str = "system",
+    ) -> None:
+        self._build(
+            *(inputs, outputs, rules),
+            conjunction=self._usual_norms[0] if conjunction is None else conjunction,
+            disjunction=self._usual_norms[1] if disjunction is None else disjunction,
+            defuzzifier=defuzzifier,
+            clip=clip,
+            name=name,
+        )
+
+
+class Sugeno(_Weighted):
+    """Rules that conclude numbers or `linear` functions, averaged by the rules' strengths.
+
+    The arguments are Mamdani's. As in MATLAB, `conjunction` is "product" and `disjunction` "probor"
+    unless given. `defuzzifier` is "weighted-average" or "weighted-sum".
+    """
+
+    kind = "sugeno"
+    _usual_norms = "product", "probor"
+
+    def _check_output(self, variable: Variable, input_names: tuple[str, ...]) -> None:
+        for name, term in variable.terms.items():
+            what = f"Term {name!r} of {variable.name!r}"
+            if isinstance(term, MembershipFunction):
+                raise TypeError(
+                    f"{what} is {term!r:.60}, but a Sugeno output needs a number or linear(...). "
+                    "For fuzzy conclusions, use Mamdani."
+                )
+            if isinstance(term, Linear):
+                term.in_order(input_names, what)
+
+
+class Tsukamoto(_Weighted):
+    """Rules that conclude monotonic sets: each gives the value at which its set has its strength.
+
+    The arguments are Mamdani's. `conjunction` is "min" and `disjunction` "max" unless given.
+    `defuzzifier` is "weighted-average" or "weighted-sum".
+    """
+
+    kind = "tsukamoto"
+    _usual_norms = "min", "max"
+
+
+def _as_variables(given: Any, name: str) -> tuple[Variable, ...]:
+    variables = tuple(given) if isinstance(given, Iterable) else (given,)
+    if not variables or not all(isinstance(variable, Variable) for variable in variables):
+        raise TypeError(f"{name} must be a list of one or more Variables, but got {given!r:.80}.")
+    seen = set()
+    for variable in variables:
+        if variable.name in seen:
+            raise ValueError(f"Two {name} are called {variable.name!r}. Give each its own name.")
+        seen.add(variable.name)
+    return variables
+
+
+def _check_sets(variable: Variable, role: str) -> None:
+    for name, term in variable.terms.items():
+        if not isinstance(term, MembershipFunction):
+            raise TypeError(
+                f"Term {name!r} of {variable.name!r} is {term!r:.60}, but {role} needs a "
+                "membership function. Only Sugeno outputs take numbers and linear(...)."
+            )
