@@ -60,30 +60,14 @@ def turning_points(term: Any) -> Sequence[float]:
         return term.parameters[:1]
     if kind == "two_sided_gaussian" and term.parameters[0] <= term.parameters[2]:
         return term.parameters[::2]
-    if term.vertices or kind.endswith("curve"):
-        return term.landmarks
-    points = subdivided(np.array(term.landmarks), np.linspace(0, 1, 17)[:-1]).ravel()
-    rises = np.diff(term(points))
-    moving = np.flatnonzero(rises)
-    turns = np.flatnonzero(np.diff(np.sign(rises[moving])))
-    low, high = points[moving[turns]], points[moving[turns + 1] + 1]
-    sign, each = np.sign(rises[moving[turns]])[:, None], np.arange(len(turns))
-    for _ in range(14):
-        grid = np.linspace(low, high, 17, axis=1)
-        best = np.argmax(sign * term(grid), axis=1)
-        low, high = grid[each, np.maximum(best - 1, 0)], grid[each, np.minimum(best + 1, 16)]
-    return [*term.landmarks, *low]
-
-
-def subdivided(edges: Floats, fractions: Floats) -> Floats:
-    """A row for each cell, of the points at the given fractions of its width."""
-    return edges[:-1, None] + np.diff(edges)[:, None] * fractions
+    return term.landmarks if getattr(term, "vertices", None) else term._outline[1:-1, 0].tolist()
 
 
 def least_area(formula: bytes, edges: Floats) -> float:
     """A lower sum for a consequent's area, in units of the range's width."""
     toward_end = 4.0 ** np.arange(-12, 0)
-    points = subdivided(edges, np.concatenate([toward_end, [0.5], 1 - toward_end[::-1]]))
+    fractions = np.concatenate([toward_end, [0.5], 1 - toward_end[::-1]])
+    points = edges[:-1, None] + np.diff(edges)[:, None] * fractions
     degrees = run(formula, points)
     lower = np.minimum(degrees[:, 1:], degrees[:, :-1])
     with np.errstate(under="ignore"):
@@ -113,12 +97,14 @@ def find_rise(variable: Variable, clause: Clause) -> tuple[float, ...]:
 
 
 def _is_singleton(term: Any) -> bool:
-    vertices = term.vertices
-    return bool(vertices) and vertices[0] == vertices[-1] == (vertices[0][0], 0) < max(vertices)
+    vertices = getattr(term, "vertices", None)
+    return vertices is not None and vertices[0] == vertices[-1] == (vertices[0][0], 0) < max(
+        vertices
+    )
 
 
 def _is_straight(clause: Clause, term: Any) -> bool:
-    return bool(term.vertices) and set(clause.hedges) <= {"not"}
+    return bool(getattr(term, "vertices", None)) and set(clause.hedges) <= {"not"}
 
 
 def _edges(ends: tuple[float, float], points: Sequence[float]) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from cfuzzy._options import choice, real_number, whole_number
 from cfuzzy.inference._names import listed, suggestion
 from cfuzzy.sets import MembershipFunction, gaussian, trapezoid, triangle
-from cfuzzy.sets._shapes import LARGEST
+from cfuzzy.sets._outline import LARGEST
 
 MOST_TERMS = 100_000
 USUAL_NAMES = {

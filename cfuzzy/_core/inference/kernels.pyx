@@ -1,5 +1,6 @@
 from libc.math cimport NAN, fabs
 from libc.stdint cimport int32_t
+from libc.string cimport memcpy
 
 from cfuzzy._core.common cimport *
 from cfuzzy._core.inference cimport interface

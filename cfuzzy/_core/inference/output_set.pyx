@@ -127,7 +127,7 @@ cdef void sample_panel(const OutputSet* row, double a, double b, vec* f) noexcep
         f[i] = vsplat(0)
     for i in range(row.n_candidates):
         degrees = row.degrees + i * PANEL_VECTORS
-        run_formula(row.candidates[i].fired.formula, nodes, nodes, degrees, PANEL_VECTORS)
+        run_vectors(row.candidates[i].fired.formula, nodes, nodes, degrees, PANEL_VECTORS)
         add_consequent(row, &row.candidates[i].fired, degrees, f, PANEL_VECTORS)
 
 

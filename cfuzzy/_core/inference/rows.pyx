@@ -129,17 +129,18 @@ cdef int infer_block(
     cdef Py_ssize_t n = ceil_div(count, LANES), i, j
     cdef vec gaps[MOST_VECTORS]  # NaN in the lanes of incomplete rows
     cdef vec x, zero = vsplat(0)
+    cdef const real* cells
     cdef real* column
     cdef unsigned lanes
     for i in range(n):
         gaps[i] = zero
     for j in range(header.n_inputs):
         column = <real*> (work.slots + j * n)
-        read_block(job.input_columns + j, start, count, column)
+        cells = read_block(job.input_columns + j, start, count, column)
         for i in range(count, n * LANES):  # Spare lanes must not fire rules of their own.
             column[i] = column[count - 1]
         for i in range(n):
-            x = vload(column + i * LANES)
+            x = vload(cells + i * LANES)
             if header.clip:
                 x = vmin(vsplat(ranges[2 * j + 1]), vmax(vsplat(ranges[2 * j]), x))
             elif vlanes(vless(vsplat(REAL_HUGE), vabs(x))):

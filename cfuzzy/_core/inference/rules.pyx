@@ -23,6 +23,13 @@ cdef inline Formula formula_of(Program program, const Consequent* consequent) no
     return Formula(program.numbers + consequent.formula, consequent.length)
 
 
+cdef inline void run_vectors(
+    Formula formula, const vec* x, const vec* y, vec* stack, Py_ssize_t n
+) noexcept nogil:
+    # Each place on the stack is n vectors, and the first is left holding the result.
+    run_formula(formula, <real*> x, <real*> y, <real*> stack, <real*> (stack + n), n * LANES)
+
+
 cdef void fill_slots(Program program, vec* slots, Py_ssize_t n) noexcept nogil:
     # Each slot is n vectors. A step's stack spills over the slots that follow its own.
     cdef const Header* header = header_of(program)
@@ -33,7 +40,7 @@ cdef void fill_slots(Program program, vec* slots, Py_ssize_t n) noexcept nogil:
         target[i] = vsplat(1)
     for i in range(header.n_steps):
         target += n
-        run_formula(
+        run_vectors(
             Formula(program.numbers + step[i].formula, step[i].length),
             slots + step[i].x * n, slots + step[i].y * n, target, n,
         )

@@ -31,7 +31,7 @@ cdef void fill_table(
     for j in range(output.n_consequents):
         formula = formula_of(program, consequents_of(program, output) + j)
         for i in range(n):
-            run_formula(formula, table + i, table + i, stack, 1)
+            run_vectors(formula, table + i, table + i, stack, 1)
             table[(j + 1) * n + i] = stack[0]
         for i in range(n_points, n * LANES):
             points[(j + 1) * n * LANES + i] = 0

@@ -31,7 +31,7 @@ cdef vec invert(Formula formula, const double* rise, vec level) noexcept nogil:
     below = vselect(vless(level, vsplat(rise[3])), below, above)
     for _ in range(HALVINGS):
         middle = (below + above) * vsplat(0.5)
-        run_formula(formula, &middle, &middle, stack, 1)
+        run_vectors(formula, &middle, &middle, stack, 1)
         reached = vless_equal(level, stack[0])
         above = vselect(reached, middle, above)
         below = vselect(reached, below, middle)
