@@ -6,8 +6,12 @@ import numpy as np
 
 from cfuzzy._arrays import Floats, check_fits_memory
 from cfuzzy._core.relations import binding
-from cfuzzy._options import choice
+from cfuzzy._options import choice, real_number, whole_number
 from cfuzzy.relations._operands import Operand, labelled, refuse, square
+from cfuzzy.relations._rounding import lowest_equal
+
+_SUMS = ("sum-min", "sum-product")
+_T_NORMS = {"minimum": "max-min", "product": "max-product", "lukasiewicz": "max-lukasiewicz"}
 
 
 def composition(method: str) -> int:
@@ -57,3 +61,92 @@ def transitive_closure(R: Any, *, n_threads: int | None = None) -> Any:
     """
     relation = square(R, "R")
     return labelled(close(relation, n_threads), relation.axes, relation)
+
+
+def relation_power(
+    R: Any, exponent: int, method: str = "max-min", *, n_threads: int | None = None
+) -> Any:
+    """R composed with itself `exponent` times. The power 0 is the method's identity relation."""
+    relation, code = square(R, "R"), composition(method)
+    exponent = whole_number(exponent, "exponent", 0, 10_000 if method in _SUMS else 2**62)
+    base = power = relation.values
+    if exponent < 2:
+        relation.check()
+        identity = np.eye(len(base), dtype=base.dtype)
+        power = base.copy() if exponent else 1 - identity if method == "min-max" else identity
+    elif method in _SUMS:  # A bounded sum is not associative, which rules out squaring.
+        for _ in range(exponent - 1):
+            power = product(power, base, code, n_threads, relation)
+    else:
+        for bit in f"{exponent:b}"[1:]:
+            power = product(power, power, code, n_threads, relation)
+            if bit == "1":
+                power = product(power, base, code, n_threads, relation)
+    return labelled(power, relation.axes, relation)
+
+
+def cartesian_product(*sets: Any, t_norm: str = "minimum", n_threads: int | None = None) -> Any:
+    """The relation R[i, j, ...] = min(A[i], B[j], ...) of two or more fuzzy sets or vectors.
+
+    `t_norm` may also be "product" or "lukasiewicz".
+    """
+    code = composition(_T_NORMS[choice(t_norm, "t_norm", _T_NORMS)])
+    if len(sets) < 2:
+        raise TypeError(f"A Cartesian product takes at least two sets, but got {len(sets)}.")
+    vectors = [Operand(given, f"sets[{place}]", (1,)) for place, given in enumerate(sets)]
+    shape = [len(vector.values) for vector in vectors]
+    out = vectors[0].values
+    check_fits_memory(shape, out.itemsize, "The Cartesian product")
+    for vector in vectors[1:]:
+        out = product(out.reshape(-1, 1), vector.values[None], code, n_threads, *vectors)
+    if len(sets) > 2:
+        return out.reshape(shape)
+    return labelled(out, vectors[0].axes + vectors[1].axes, *vectors)
+
+
+def projection(R: Any, onto: str = "rows", *, n_threads: int | None = None) -> Any:
+    """The largest degree of each row of R, or of each column if `onto` is "columns"."""
+    relation = Operand(R, "R", (2,))
+    axis = int(choice(onto, "onto", ("rows", "columns")) == "columns")
+    values = relation.values if axis else relation.values.T
+    everything = np.ones(len(values), values.dtype)
+    out = product(everything, values, composition("max-min"), n_threads, relation)
+    return labelled(out, (relation.axes[axis],), relation)
+
+
+def relation_cut(R: Any, level: float, *, strong: bool = False) -> Any:
+    """The crisp relation R >= level, or R > level if `strong`, as booleans.
+
+    A degree that differs from the level only by rounding counts as equal to it.
+    """
+    relation = Operand(R, "R", (2,))
+    values, level = relation.values, real_number(level, "level", 0, 1)
+    relation.check()
+    lowest = lowest_equal(level, values.dtype)
+    return labelled(
+        values > 2 * level - lowest if strong else values >= lowest, relation.axes, relation
+    )
+
+
+def greatest_solution(A: Any, B: Any, *, n_threads: int | None = None) -> Any:
+    """The greatest X with A ∘ X = B under max-min composition, or None if there is no solution.
+
+    X[k, j] is the least over i of: 1 if A[i, k] <= B[i, j], else B[i, j] (Sanchez's theorem).
+    If A is a vector, so is B, and X is the greatest relation that takes A to B.
+    For X ∘ A = B, solve for the transposes.
+    """
+    left, right = Operand(A, "A"), Operand(B, "B")
+    a, b = left.values, right.values
+    if a.ndim == 2:
+        right.align(0, left, 0)
+        b, axes = right.values, left.axes[1:] + right.axes[1:]
+    elif b.ndim == 1:
+        a, b, axes = a[None], b[None], left.axes + right.axes
+    else:
+        raise ValueError(f"A is a vector, so B must be one too, but it has shape {b.shape}.")
+    candidate = product(a.T, b, binding.GODEL, n_threads, left, right)
+    reached = product(a, candidate, composition("max-min"), n_threads, left, right)
+    coarsest = min(a.dtype, b.dtype)
+    if not (reached == b).all() and (reached < lowest_equal(b, coarsest)).any():
+        return None
+    return labelled(candidate, axes, left, right)

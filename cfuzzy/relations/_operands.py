@@ -66,15 +66,28 @@ def _is_pandas(given: object) -> bool:
     return pandas is not None and isinstance(given, pandas.DataFrame | pandas.Series)
 
 
+def is_fuzzy_set(given: object) -> bool:
+    return hasattr(type(given), "labels")
+
+
+def is_labelled(given: object) -> bool:
+    return isinstance(given, Mapping) or is_fuzzy_set(given) or _is_pandas(given)
+
+
 def _read(given: Any, name: str) -> tuple[Floats, tuple[Axis, ...]]:
     if _is_pandas(given):
         return as_floats(given, name), tuple(given.axes)
-    if isinstance(given, Mapping):
+    if isinstance(given, Mapping) and not is_fuzzy_set(given):
         values = as_floats(list(given.values()), name)
-        return values, (tuple(given), *(None,) * (values.ndim - 1))
+        if values.ndim > 1:
+            raise TypeError(
+                f"{name} maps its keys to sequences, which could be rows or columns. "
+                "Pass a DataFrame or an array."
+            )
+        return values, (tuple(given),)
     values = as_floats(given, name)
     if values.ndim == 1:
-        return values, (getattr(given, "labels", None),)
+        return values, (given.labels if is_fuzzy_set(given) else None,)
     return values, (None, column_names(given)) if values.ndim == 2 else (None,) * values.ndim
 
 
@@ -85,10 +98,11 @@ def reordering(
     labels, wanted = list(labels), list(wanted)
     if labels == wanted:
         return None
+    for numbers, names in ((labels, wanted), (wanted, labels)):
+        if numbers == list(range(len(names))) and all(isinstance(name, str) for name in names):
+            return None  # 0, 1, 2, ... is what an unlabelled table or set has.
     places = {label: place for place, label in enumerate(labels)}
     missing = [label for label in wanted if label not in places]
-    if len(missing) == len(wanted) and list(range(len(labels))) in (labels, wanted):
-        return None  # 0, 1, 2, ... beside names is what an unlabelled table has.
     if missing:
         raise ValueError(
             f"The {theirs} and the {ours} must have the same labels, but {missing[0]!r} is not "
@@ -128,10 +142,10 @@ def labelled(values: Any, axes: tuple[Axis, ...], *operands: Operand) -> Any:
     given = [operand.given for operand in operands]
     if values.ndim == 1 and first is not None:
         for item in given:
-            if isinstance(item, Mapping) or (hasattr(item, "labels") and not _is_pandas(item)):
-                degrees = dict(zip(first, values.tolist(), strict=True))
-                if len(degrees) == len(values):
-                    return degrees if isinstance(item, Mapping) else type(item)(degrees)
+            if is_fuzzy_set(item):
+                return type(item)(values, first)
+            if isinstance(item, Mapping) and len(set(first)) == len(first):
+                return dict(zip(first, values.tolist(), strict=True))
     if not any(map(_is_pandas, given)):
         return values
     pandas = sys.modules["pandas"]

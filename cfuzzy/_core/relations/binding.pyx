@@ -13,6 +13,17 @@ COMPOSITIONS = {
     "sum-product": SUM_PRODUCT,
 }
 GODEL = MIN_GODEL
+MEASURES = {
+    "min-over-max": MIN_OVER_MAX,
+    "arithmetic-mean-min": ARITHMETIC_MEAN_MIN,
+    "geometric-mean-min": GEOMETRIC_MEAN_MIN,
+    "cosine": DOT_PRODUCT,
+    "correlation": DOT_PRODUCT,
+    "exponential": EXPONENTIAL,
+    "euclidean": EUCLIDEAN,
+    "manhattan": MANHATTAN,
+    "chebyshev": CHEBYSHEV,
+}
 
 
 cdef Kernels kernels_for(const Matrix* matrix) noexcept nogil:
@@ -64,3 +75,28 @@ def chain(relation, order, links):
     with nogil:
         status = kernels_for(&r).chain(&r, order_out, links_out, team.runner)
     team.check(status)
+
+
+def similarity(data, int measure, double slope, out, n_threads):
+    """Returns the lowest score."""
+    cdef Matrix x = as_matrix(data)
+    cdef Comparison comparison = Comparison(<Measure> measure, slope, 0)
+    cdef void* result = address(out)
+    cdef Team team = Team(n_threads)
+    with nogil:
+        status = kernels_for(&x).similarity(&x, &comparison, result, team.runner)
+    team.check(status)
+    return comparison.lowest
+
+
+def chain_of_data(data, int measure, double slope, order, links, n_threads):
+    """Returns the lowest score."""
+    cdef Matrix x = as_matrix(data)
+    cdef Comparison comparison = Comparison(<Measure> measure, slope, 0)
+    cdef Py_ssize_t* order_out = <Py_ssize_t*> address(order)
+    cdef void* links_out = address(links)
+    cdef Team team = Team(n_threads)
+    with nogil:
+        status = kernels_for(&x).chain_of_data(&x, &comparison, order_out, links_out, team.runner)
+    team.check(status)
+    return comparison.lowest

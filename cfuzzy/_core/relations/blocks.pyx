@@ -1,5 +1,8 @@
 # Copies pieces of a strided matrix into contiguous buffers, and checks that they hold degrees.
 
+cdef enum:
+    SPACING = 16  # reals between the results of two workers, to keep them off one cache line
+
 
 cdef inline real* entry(const Matrix* matrix, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
     return <real*> cell(matrix, row, column)
@@ -35,6 +38,37 @@ cdef inline real* allocate_reals(double count) noexcept nogil:
     return memory
 
 
+cdef real* zero_for_each_worker(Runner* runner) noexcept nogil:
+    cdef real* values = allocate_reals(worker_count(runner) * SPACING)
+    if values != NULL:
+        memset(values, 0, worker_count(runner) * SPACING * sizeof(real))
+    return values
+
+
+cdef real least_of_workers(const real* values, Runner* runner) noexcept nogil:
+    cdef real least = 0
+    cdef int worker
+    for worker in range(worker_count(runner)):
+        least = min(least, values[worker * SPACING])
+    return least
+
+
+cdef int touch_stretch(void* context, Py_ssize_t index, int worker) noexcept nogil:
+    cdef Py_ssize_t offset
+    for offset in range(0, 1 << 22, 4096):
+        (<char*> context)[(index << 22) + offset] = 0
+    return OK
+
+
+cdef int touch_pages(real* memory, Py_ssize_t count, Runner* runner) noexcept nogil:
+    # Threads that first write to the same huge page wait while it is cleared. Here each takes
+    # pages of its own. The contents are lost.
+    cdef Py_ssize_t n_stretches = count * sizeof(real) >> 22
+    if worker_count(runner) == 1 or n_stretches < 2:
+        return OK
+    return run_tasks(runner, touch_stretch, memory, n_stretches, 1e6)
+
+
 cdef inline unsigned degree_lanes(vec values) noexcept nogil:
     return vlanes(vless_equal(vsplat(0), values) & vless_equal(values, vsplat(1)))
 
@@ -54,9 +88,9 @@ cdef bint admit(real* values, Py_ssize_t count, bint reflect) noexcept nogil:
 cdef void read_row(
     const Matrix* matrix, Py_ssize_t row, Py_ssize_t first, Py_ssize_t count, real* out
 ) noexcept nogil:
-    # Pads with zeros to a whole vector.
+    # Pads to a whole vector by repeating the last value.
     cdef Py_ssize_t j
-    vstore(out + (count - 1) // LANES * LANES, vsplat(0))
+    vstore(out + (count - 1) // LANES * LANES, vsplat(entry(matrix, row, first + count - 1)[0]))
     if has_contiguous_rows(matrix):
         memcpy(out, entry(matrix, row, first), count * sizeof(real))
     else:

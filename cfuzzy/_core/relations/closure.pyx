@@ -2,12 +2,11 @@
 
 cdef enum:
     PIVOTS = 256  # elements that one round of the sweep lets paths pass through
-    SPACING = 16  # reals between the results of two workers, to keep them off one cache line
 
 
 cdef struct Mirror:
     Matrix relation, flipped
-    real* largest  # for each worker
+    real* lowest  # -|R - Rᵀ|, for each worker
 
 
 cdef int compare_with_mirror(void* context, Py_ssize_t index, int worker) noexcept nogil:
@@ -16,7 +15,7 @@ cdef int compare_with_mirror(void* context, Py_ssize_t index, int worker) noexce
     cdef real lower[TILE_WIDTH * TILE_WIDTH]
     cdef Py_ssize_t column, i, n = job.relation.n_rows, row = index * TILE_WIDTH
     cdef Py_ssize_t n_rows = min(<Py_ssize_t> TILE_WIDTH, n - row)
-    cdef vec a, b, largest = vsplat(job.largest[worker * SPACING])
+    cdef vec a, b, low = vsplat(job.lowest[worker * SPACING])
     cdef unsigned valid = ALL_LANES
     for column from row <= column < n by TILE_WIDTH:
         read_panel(&job.relation, row, n_rows, NULL, column, upper)
@@ -24,24 +23,21 @@ cdef int compare_with_mirror(void* context, Py_ssize_t index, int worker) noexce
         for i from 0 <= i < n_rows * TILE_WIDTH by LANES:
             a, b = vload(upper + i), vload(lower + i)
             valid &= degree_lanes(a) & degree_lanes(b)
-            largest = vmax(largest, vabs(a - b))
-    job.largest[worker * SPACING] = vlargest(largest)
+            low = vmin(low, -vabs(a - b))
+    job.lowest[worker * SPACING] = vsmallest(low)
     return OK if valid == ALL_LANES else BAD_VALUE
 
 
 cdef int asymmetry(const Matrix* relation, double* largest, Runner* runner) noexcept nogil:
-    cdef Py_ssize_t worker, n = relation.n_rows, n_workers = worker_count(runner)
-    cdef Mirror job = Mirror(relation[0], transposed(relation), allocate_reals(n_workers * SPACING))
-    if job.largest == NULL:
+    cdef Py_ssize_t n = relation.n_rows
+    cdef Mirror job = Mirror(relation[0], transposed(relation), zero_for_each_worker(runner))
+    if job.lowest == NULL:
         return NO_MEMORY
-    memset(job.largest, 0, n_workers * SPACING * sizeof(real))
     cdef int status = run_tasks(
         runner, compare_with_mirror, &job, ceil_div(n, TILE_WIDTH), 0.5 * n * TILE_WIDTH
     )
-    largest[0] = 0
-    for worker in range(n_workers):
-        largest[0] = max(largest[0], job.largest[worker * SPACING])
-    release(job.largest)
+    largest[0] = -least_of_workers(job.lowest, runner)
+    release(job.lowest)
     return status
 
 
@@ -146,7 +142,9 @@ cdef int sweep(const Matrix* relation, real* out, Runner* runner) noexcept nogil
 
 cdef int closure(const Matrix* relation, void* out, Runner* runner) noexcept nogil:
     cdef double gap
-    cdef int status = asymmetry(relation, &gap, runner)
+    cdef int status = asymmetry(relation, &gap, runner) or touch_pages(
+        <real*> out, relation.n_rows * relation.n_rows, runner
+    )
     if status != OK:
         return status
     if gap == 0:

@@ -12,7 +12,7 @@ cdef struct Product:
     Composition method
     bint keeps_out  # out = out ⊕ left ∘ right
     bint sorts  # walks go from large values to small ones
-    # Rows that are alike share a walk and columns that are alike a panel, or these are NULL.
+    # Rows that are alike share a walk, and columns that are alike a panel; NULL means as given.
     # Grouped columns are packed once for all bands, and `out` has them in that order until the end.
     Py_ssize_t* row_order
     Py_ssize_t* column_order
@@ -97,6 +97,7 @@ cdef inline void update_tile(
             read_tile_row(&job.out, rows[i], column, tile + i * TILE_WIDTH)
         else:
             for j in range(TILE_VECTORS):
+                prefetch(entry(&job.out, rows[i], min(column + j * LANES, job.out.n_columns - 1)))
                 vstore(tile + i * TILE_WIDTH + j * LANES, vsplat(0))
     walk_tile(job.method, &walk, panel, job.depth, tile)
     if job.first_k + job.depth == job.left.n_columns:
@@ -127,9 +128,13 @@ cdef int update_tiles(void* context, Py_ssize_t index, int worker) noexcept nogi
 cdef int group(void* context, Py_ssize_t index, int worker) noexcept nogil:
     cdef Product* job = <Product*> context
     cdef Matrix columns = transposed(&job.right)
+    cdef bint pays
     if index == 0:
-        return group_alike_rows(&job.left, TILE_ROWS, job.row_order)
-    return group_alike_rows(&columns, TILE_WIDTH, job.column_order)
+        return group_alike_rows(&job.left, TILE_ROWS, job.row_order, &pays)
+    cdef int status = group_alike_rows(&columns, TILE_WIDTH, job.column_order, &pays)
+    if status == OK and not pays:
+        job.column_order = NULL
+    return status
 
 
 cdef int ungroup_walk(void* context, Py_ssize_t index, int worker) noexcept nogil:
@@ -162,7 +167,9 @@ cdef int update_band(Product* job, Runner* runner) noexcept nogil:
 cdef int run_product(Product* job, Runner* runner) noexcept nogil:
     cdef Py_ssize_t n = job.out.n_columns, n_walks = ceil_div(job.out.n_rows, TILE_ROWS)
     cdef bint grouped = job.column_order != NULL
-    cdef int status = run_tasks(runner, group, job, 2, 300.0 * n) if grouped else OK
+    cdef int status = OK
+    if grouped:
+        status = touch_pages(job.panels, job.n_panels * job.slab * TILE_WIDTH, runner)
     job.first_k = 0
     while status == OK and job.first_k < job.left.n_columns:
         job.depth = min(job.slab, job.left.n_columns - job.first_k)
@@ -181,6 +188,31 @@ cdef int run_product(Product* job, Runner* runner) noexcept nogil:
     return status
 
 
+cdef int run_with_workspace(Product* job, Runner* runner) noexcept nogil:
+    cdef Py_ssize_t m = job.out.n_rows, n = job.out.n_columns, k = job.left.n_columns
+    cdef double n_workers = worker_count(runner)
+    cdef bint grouped = job.column_order != NULL
+    cdef Py_ssize_t deepest = 512
+    if job.sorts:
+        deepest = SORTED_SLAB
+    elif m < 16 and has_contiguous_rows(&job.right):
+        deepest = 32  # B is read once, and the prefetcher follows only so many rows.
+    job.slab = round_up(ceil_div(k, ceil_div(k, deepest)), STRETCH)
+    job.n_panels = ceil_div(n, TILE_WIDTH)
+    # Rows, their peaks and the sort's scratch; or one row of `out`.
+    job.scratch_size = round_up(max(job.slab * (TILE_ROWS + 5), n if grouped else 0), 16)
+    job.walks = allocate_reals(min(ceil_div(m, TILE_ROWS), BAND_WALKS) * walk_size(job))
+    job.panels = allocate_reals((job.n_panels if grouped else n_workers) * job.slab * TILE_WIDTH)
+    job.scratch = allocate_reals(n_workers * job.scratch_size)
+    cdef int status = NO_MEMORY
+    if job.walks != NULL and job.panels != NULL and job.scratch != NULL:
+        status = run_product(job, runner)
+    release(job.walks)
+    release(job.panels)
+    release(job.scratch)
+    return status
+
+
 cdef int multiply(
     const Matrix* left, const Matrix* right, Composition method, const Matrix* out,
     bint keeps_out, Runner* runner,
@@ -191,37 +223,57 @@ cdef int multiply(
     if out.n_columns < min(<Py_ssize_t> TILE_WIDTH // 2, out.n_rows) and method != MIN_GODEL:
         job.left, job.right, job.out = transposed(right), transposed(left), transposed(out)
     cdef Py_ssize_t m = job.out.n_rows, n = job.out.n_columns, k = left.n_columns
-    cdef double n_workers = worker_count(runner)
     job.method, job.keeps_out = method, keeps_out
     job.sorts = stops_early(method) and k >= 128 and n >= 8 * TILE_WIDTH and m >= 16
-    cdef bint grouped = job.sorts and not keeps_out and 256 <= min(m, n, k) and max(m, n) < 2 ** 20
-    cdef Py_ssize_t deepest = 512
-    if job.sorts:
-        deepest = SORTED_SLAB
-    elif m < 16 and has_contiguous_rows(&job.right):
-        deepest = 32  # B is read once, and the prefetcher follows only so many rows.
-    job.slab = round_up(ceil_div(k, ceil_div(k, deepest)), STRETCH)
-    job.n_panels = ceil_div(n, TILE_WIDTH)
-    # Rows, their peaks and the sort's scratch; or one row of `out`.
-    job.scratch_size = round_up(max(job.slab * (TILE_ROWS + 5), n if grouped else 0), 16)
-
-    job.walks = allocate_reals(min(ceil_div(m, TILE_ROWS), BAND_WALKS) * walk_size(&job))
-    job.panels = allocate_reals((job.n_panels if grouped else n_workers) * job.slab * TILE_WIDTH)
-    job.scratch = allocate_reals(n_workers * job.scratch_size)
-    job.row_order = <Py_ssize_t*> allocate((m + n) * sizeof(Py_ssize_t)) if grouped else NULL
-    job.column_order = job.row_order + m if job.row_order != NULL else NULL
-    cdef int status = NO_MEMORY
-    if job.walks and job.panels and job.scratch and (job.row_order or not grouped):
-        status = run_product(&job, runner)
-    release(job.walks)
-    release(job.panels)
-    release(job.scratch)
+    job.row_order = job.column_order = NULL
+    cdef int status = OK
+    if job.sorts and not keeps_out and min(m, n, k) >= 256 and max(m, n) < 1 << 20:
+        job.row_order = <Py_ssize_t*> allocate((m + n) * sizeof(Py_ssize_t))
+        if job.row_order == NULL:
+            return NO_MEMORY
+        job.column_order = job.row_order + m
+        status = run_tasks(runner, group, &job, 2, 300.0 * n)
+    status = status or run_with_workspace(&job, runner)
     release(job.row_order)
     return status
+
+
+cdef int compose_entry(void* context, Py_ssize_t index, int worker) noexcept nogil:
+    # One entry of a result too small to fill a tile, with vectors running along k.
+    cdef Product* job = <Product*> context
+    cdef real a[256]
+    cdef real b[256]
+    cdef Py_ssize_t first, k, count, depth = job.left.n_columns, n = job.out.n_columns
+    cdef Matrix columns = transposed(&job.right)
+    cdef Composition method = job.method
+    cdef vec total = vsplat(0)
+    for first from 0 <= first < depth by 256:
+        count = min(depth - first, 256)
+        read_row(&job.left, index // n, first, count, a)
+        read_row(&columns, index % n, first, count, b)
+        if not (admit(a, count, is_reflected(method)) and admit(b, count, is_reflected(method))):
+            return BAD_VALUE
+        for k from 0 <= k < count by LANES:
+            vstore(a + k, join(method, vload(a + k), vload(b + k)))
+        if is_sum(method):
+            for k in range(count):
+                total = gather(method, total, vsplat(a[k]))
+        else:
+            for k from 0 <= k < count by LANES:
+                total = gather(method, total, vload(a + k))
+    entry(&job.out, 0, index)[0] = vlargest(finish(method, vsplat(vlargest(total))))
+    return OK
 
 
 cdef int compose(
     const Matrix* left, const Matrix* right, Composition method, void* out, Runner* runner
 ) noexcept nogil:
-    cdef Matrix result = dense(out, left.n_rows, right.n_columns, right.n_columns)
-    return multiply(left, right, method, &result, False, runner)
+    cdef Py_ssize_t size = left.n_rows * right.n_columns
+    cdef Product job
+    job.left, job.right, job.method = left[0], right[0], method
+    job.out = dense(out, left.n_rows, right.n_columns, right.n_columns)
+    if size <= (16 if right.n_columns == 1 else 8):
+        return run_tasks(runner, compose_entry, &job, size, 0.5 * left.n_columns)
+    return touch_pages(<real*> out, size, runner) or multiply(
+        left, right, method, &job.out, False, runner
+    )

@@ -52,12 +52,26 @@ cdef inline vec finish(Composition method, vec total) noexcept nogil:
     return vreflect(total) if is_reflected(method) else vmin(total, vsplat(1))
 
 
+cdef inline vec lowest(const vec* totals) noexcept nogil:
+    # Column by column, which makes several short chains of one long one.
+    cdef vec column, result = vsplat(2)
+    cdef Py_ssize_t j
+    for j in range(TILE_VECTORS):
+        column = vmin(
+            vmin(totals[j], totals[TILE_VECTORS + j]),
+            vmin(totals[2 * TILE_VECTORS + j], totals[3 * TILE_VECTORS + j]),
+        )
+        result = vmin(result, column)
+    return result
+
+
 cdef inline void walk_tile_by(
     Composition method, const Walk* walk, const real* panel, Py_ssize_t depth, real* tile
 ) noexcept nogil:
     cdef vec totals[TILE_SIZE]
     cdef vec b[TILE_VECTORS]
-    cdef vec a, lowest
+    cdef vec a
+    cdef const real* row
     cdef const real* values = walk.values
     cdef const int32_t* steps = walk.steps
     cdef Py_ssize_t start, step, i, j
@@ -65,15 +79,13 @@ cdef inline void walk_tile_by(
         totals[i] = vload(tile + i * LANES)
     for start from 0 <= start < depth by STRETCH:
         if stops_early(method):
-            lowest = totals[0]
-            for i in range(1, TILE_SIZE):
-                lowest = vmin(lowest, totals[i])
             a = vsplat(walk.ceilings[<size_t> start // STRETCH])
-            if not vlanes(vless(lowest, join(method, a, vsplat(1)))):
+            if not vlanes(vless(lowest(totals), join(method, a, vsplat(1)))):
                 break
         for step in range(start, min(start + STRETCH, depth)):
+            row = panel + <Py_ssize_t> steps[step] * TILE_WIDTH
             for j in range(TILE_VECTORS):
-                b[j] = vload(panel + <Py_ssize_t> steps[step] * TILE_WIDTH + j * LANES)
+                b[j] = vload(row + j * LANES)
             for i in range(TILE_ROWS):
                 a = vsplat(values[step * TILE_ROWS + i])
                 for j in range(TILE_VECTORS):

@@ -2,6 +2,7 @@ from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from cfuzzy._core.common cimport *
+from cfuzzy._core.elementary cimport vexp2
 from cfuzzy._core.relations.interface cimport *
 from cfuzzy._core.simd cimport *
 
@@ -14,10 +15,12 @@ cdef extern from "primitives.h" nogil:
     void prefer_huge_pages(void*, size_t)
 
 # A tile of results stays in registers: TILE_ROWS rows of TILE_VECTORS vectors.
+# TILE_WIDTH must be a multiple of TILE_ROWS.
 cdef extern from *:
     """
-    enum { TILE_ROWS = 4, TILE_VECTORS = REGISTERS / 8, TILE_WIDTH = TILE_VECTORS * LANES };
-    enum { TILE_SIZE = TILE_ROWS * TILE_VECTORS, ALL_LANES = (1 << LANES) - 1 };
+    enum { TILE_ROWS = 4, TILE_VECTORS = LANES == 1 ? 4 : REGISTERS / 8 };
+    enum { TILE_WIDTH = TILE_VECTORS * LANES, TILE_SIZE = TILE_ROWS * TILE_VECTORS };
+    enum { ALL_LANES = (1 << LANES) - 1 };
     """
     enum:
         TILE_ROWS, TILE_VECTORS, TILE_WIDTH, TILE_SIZE, ALL_LANES
@@ -28,6 +31,9 @@ include "compose_tile.pyx"
 include "compose.pyx"
 include "chain.pyx"
 include "closure.pyx"
+include "measures.pyx"
+include "similarity.pyx"
+include "chain_of_data.pyx"
 
 
 cdef public void fill_kernels "cf_fill_kernels" (void* table) noexcept nogil:
@@ -36,3 +42,5 @@ cdef public void fill_kernels "cf_fill_kernels" (void* table) noexcept nogil:
     kernels.closure = closure
     kernels.asymmetry = asymmetry
     kernels.chain = chain_of_relation
+    kernels.similarity = similarity
+    kernels.chain_of_data = chain_of_data

@@ -90,9 +90,11 @@ cdef void bisect(Grouping* job, Py_ssize_t* rows, Py_ssize_t count) noexcept nog
 
 
 cdef int group_alike_rows(
-    const Matrix* matrix, Py_ssize_t group_size, Py_ssize_t* order
+    const Matrix* matrix, Py_ssize_t group_size, Py_ssize_t* order, bint* pays
 ) noexcept nogil:
-    # Orders the rows so that each run of group_size holds rows that are alike.
+    # Orders the rows so that each run of group_size holds rows that are alike. It `pays` if
+    # they are clearly more alike than neighbours were before.
+    cdef real before = 0, after = 0
     cdef Py_ssize_t i, k, n = matrix.n_rows
     cdef Grouping job
     cdef int status = NO_MEMORY
@@ -109,6 +111,11 @@ cdef int group_alike_rows(
         status = OK if admit(job.sketches, n * SKETCH, False) else BAD_VALUE
     if status == OK:
         bisect(&job, order, n)
+        for i in range(n - n % group_size):
+            k = i - i % group_size + (i + group_size // 2) % group_size
+            before += sketch_distance(&job, i, k)
+            after += sketch_distance(&job, order[i], order[k])
+        pays[0] = after < 0.8 * before
     release(job.sketches)
     release(job.scratch)
     return status

@@ -1,0 +1,108 @@
+# The similarity matrix. Some degrees depend on the lowest score of all, so a first pass over the
+# upper triangle finds it. With few features the second pass scores every pair afresh, which
+# costs less than reading scores back. With many, the first pass keeps them and the second mirrors.
+
+cdef enum:
+    FEW_FEATURES = 12
+
+
+cdef struct Table:
+    Samples samples
+    Comparison* comparison
+    Matrix out
+    bint mirrors
+    real* lowest  # for each worker
+
+
+cdef void score_rows(
+    const Samples* samples, Py_ssize_t row, Py_ssize_t column, real* tile
+) noexcept nogil:
+    score_tile(samples, TILE_ROWS, sample(samples, row), sample(samples, column), tile)
+
+
+cdef void write_rows(
+    const Matrix* out, Py_ssize_t row, Py_ssize_t column, const real* values, Py_ssize_t n_rows
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(min(n_rows, out.n_rows - row)):
+        write_tile_row(out, row + i, column, values + i * TILE_WIDTH)
+
+
+cdef int score_upper(void* context, Py_ssize_t index, int worker) noexcept nogil:
+    cdef Table* job = <Table*> context
+    cdef real tile[TILE_ROWS * TILE_WIDTH]
+    cdef Py_ssize_t i, row, column, n = job.out.n_rows, first = index * TILE_WIDTH
+    cdef vec low = vsplat(job.lowest[worker * SPACING])
+    for column from first <= column < n by TILE_WIDTH:
+        for row from first <= row < min(first + TILE_WIDTH, n) by TILE_ROWS:
+            score_rows(&job.samples, row, column, tile)
+            for i in range(TILE_SIZE):
+                low = vmin(low, vload(tile + i * LANES))
+            if job.mirrors:
+                write_rows(&job.out, row, column, tile, TILE_ROWS)
+    job.lowest[worker * SPACING] = vsmallest(low)
+    return OK
+
+
+cdef int grade_and_mirror(void* context, Py_ssize_t index, int worker) noexcept nogil:
+    cdef Table* job = <Table*> context
+    cdef real block[TILE_WIDTH * TILE_WIDTH]
+    cdef real mirrored[TILE_WIDTH * TILE_WIDTH]
+    cdef Py_ssize_t column, n = job.out.n_rows, row = index * TILE_WIDTH
+    cdef Py_ssize_t n_rows = min(<Py_ssize_t> TILE_WIDTH, n - row)
+    cdef Matrix upper = dense(block, TILE_WIDTH, TILE_WIDTH, TILE_WIDTH), lower = transposed(&upper)
+    for column from row <= column < n by TILE_WIDTH:
+        read_panel(&job.out, row, n_rows, NULL, column, block)
+        grade(job.comparison, block, n_rows * TILE_WIDTH)
+        write_rows(&job.out, row, column, block, n_rows)
+        if column > row:
+            read_panel(&lower, 0, TILE_WIDTH, NULL, 0, mirrored)
+            write_rows(&job.out, column, row, mirrored, TILE_WIDTH)
+    return OK
+
+
+cdef int score_and_grade(void* context, Py_ssize_t index, int worker) noexcept nogil:
+    cdef Table* job = <Table*> context
+    cdef real tile[TILE_ROWS * TILE_WIDTH]
+    cdef Py_ssize_t row, column, n = job.out.n_rows, first = index * TILE_WIDTH
+    for row from first <= row < min(first + TILE_WIDTH, n) by TILE_ROWS:
+        for column from 0 <= column < n by TILE_WIDTH:
+            score_rows(&job.samples, row, column, tile)
+            grade(job.comparison, tile, TILE_ROWS * TILE_WIDTH)
+            write_rows(&job.out, row, column, tile, TILE_ROWS)
+    return OK
+
+
+cdef int fill_table(Table* job, Runner* runner) noexcept nogil:
+    cdef Py_ssize_t i, n = job.out.n_rows, n_panels = job.samples.n_panels
+    cdef Measure measure = job.samples.measure
+    cdef double nanoseconds = 0.05 * TILE_WIDTH * n * (job.samples.n_features + 8)
+    cdef int status = touch_pages(<real*> job.out.data, n * n, runner)
+    job.mirrors = job.samples.n_features > FEW_FEATURES or measure == EXPONENTIAL
+    if job.mirrors or is_distance(measure) or measure == DOT_PRODUCT:
+        status = status or run_tasks(runner, score_upper, job, n_panels, nanoseconds)
+    set_lowest(job.comparison, least_of_workers(job.lowest, runner))
+    if job.mirrors:
+        status = status or run_tasks(runner, grade_and_mirror, job, n_panels, TILE_WIDTH * n)
+    else:
+        status = status or run_tasks(runner, score_and_grade, job, n_panels, nanoseconds)
+    if status == OK:
+        for i in range(n):
+            entry(&job.out, i, i)[0] = 1
+    return status
+
+
+cdef int similarity(
+    const Matrix* data, Comparison* comparison, void* out, Runner* runner
+) noexcept nogil:
+    cdef Table job
+    job.comparison, job.out = comparison, dense(out, data.n_rows, data.n_rows, data.n_rows)
+    job.lowest = zero_for_each_worker(runner)
+    if job.lowest == NULL:
+        return NO_MEMORY
+    cdef int status = (
+        store_samples(&job.samples, data, comparison.measure, runner) or fill_table(&job, runner)
+    )
+    release(job.samples.panels)
+    release(job.lowest)
+    return status

@@ -1,0 +1,181 @@
+"""Fuzzy comprehensive evaluation: B = weights ∘ R, over factors and grades."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cfuzzy._arrays import Floats, Labels, check_finite, first_cell
+from cfuzzy._options import choice
+from cfuzzy.relations._algebra import composition, product
+from cfuzzy.relations._operands import Operand, is_labelled, reordering
+from cfuzzy.relations._rounding import lowest_equal
+
+_METHODS = ("sum-product", "max-min", "max-product", "sum-min")
+_LARGEST_TOTAL = 1.05  # Weights printed to two decimals may add up to a little over 1.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """The degree of each grade, for one subject or with a row for each of many."""
+
+    scores: Floats
+    grades: Labels | None
+    method: str
+
+    @property
+    def normalized(self) -> Floats:
+        """The scores divided by their sum."""
+        totals = self.scores.sum(-1, keepdims=True)
+        self._require_support(totals)
+        return self.scores / totals
+
+    def _require_support(self, totals: Floats) -> None:
+        if not totals.all():
+            whose = f" of subject {first_cell(totals == 0)[0]}" if totals.ndim == 2 else ""
+            raise ValueError(
+                f"Every score{whose} is 0, so no grade has any support. Check that R gives "
+                "degrees to the factors that have weight."
+            )
+
+    def _winners(self) -> Any:
+        best = self.scores.max(-1, keepdims=True)
+        self._require_support(best)
+        return self.scores >= lowest_equal(best, best.dtype)
+
+    @property
+    def grade(self) -> Any:
+        """The grade with the highest score, by name or else by number; of equals, the first."""
+        winner = self._winners().argmax(-1)
+        if self.grades is None:
+            return winner if winner.ndim else int(winner)
+        return np.fromiter(self.grades, object)[winner]
+
+    @property
+    def tied(self) -> Any:
+        """Whether another grade scores as high as `grade`."""
+        tied = self._winners().sum(-1) > 1
+        return tied if tied.ndim else bool(tied)
+
+    def weighted_score(self, values: Any) -> Any:
+        """The mean of the grades' values, such as [100, 80, 60], weighted by the scores."""
+        worth, count = Operand(values, "values", (1,)), self.scores.shape[-1]
+        check_finite(worth.values, "values")
+        if len(worth.values) != count:
+            raise ValueError(
+                f"values must be one for each of {count} grades, but got {len(worth.values)}."
+            )
+        labels, order = worth.axes[0], None
+        if labels is not None and self.grades is not None:
+            order = reordering(labels, self.grades, "labels of values", "grades")
+        return self.normalized @ (worth.values if order is None else worth.values[order])
+
+    def __repr__(self) -> str:
+        if self.scores.ndim == 2:
+            n_subjects, n_grades = self.scores.shape
+            return f"Evaluation({n_subjects} subjects, {n_grades} grades, method={self.method!r})"
+        names = self.grades or range(len(self.scores))
+        listed = ", ".join(f"{g!r}: {s:.4g}" for g, s in zip(names, self.scores, strict=True))
+        winner = f"grade={self.grade!r}, " if self.scores.any() else ""
+        return f"Evaluation({winner}scores={{{listed}}}, method={self.method!r})"
+
+
+def _part(row: Any, name: str) -> Operand:
+    """One factor's degrees: a row over the grades, or such a row for each subject."""
+    if isinstance(row, Evaluation):
+        part = Operand(row.normalized, name)
+        part.axes = (*part.axes[:-1], row.grades)
+        return part
+    part = Operand(row, name)
+    part.check()
+    return part
+
+
+def _stacked(parts: list[Operand]) -> tuple[Floats, Any, Any]:
+    """The parts along a new first axis, lined up by label, and the labels of their two axes."""
+    ndim = max(part.values.ndim for part in parts)
+    labels = []
+    for axis in range(-ndim, 0):
+        sharing = [part for part in parts if part.values.ndim >= -axis]
+        model = next((part for part in sharing if part.axes[axis] is not None), sharing[0])
+        for part in sharing:
+            part.align(axis, model, axis)
+        labels.append(model.axes[axis])
+    values = np.stack(np.broadcast_arrays(*(part.values for part in parts)))
+    return values, labels[0] if ndim == 2 else None, labels[-1]
+
+
+def _ratings(R: Any) -> Operand:
+    """R as factors by grades, or subjects by factors by grades."""
+    if isinstance(R, Mapping) and R:
+        values, subjects, grades = _stacked([_part(R[key], f"R[{key!r}]") for key in R])
+        ratings = Operand(np.moveaxis(values, 0, -2), "R", (2, 3))
+        ratings.axes = (subjects, tuple(R), grades)[-values.ndim :]
+        return ratings
+    if not isinstance(R, list | tuple) or not any(
+        type(row) is not list and (isinstance(row, Evaluation) or is_labelled(row)) for row in R
+    ):
+        return Operand(R, "R", (2, 3))
+    parts = [_part(row, f"R[{place}]") for place, row in enumerate(R)]
+    values, inner, grades = _stacked(parts)
+    if values.ndim == 3 and not any(isinstance(row, Evaluation) for row in R):  # a table a subject
+        ratings = Operand(values, "R", (3,))
+        ratings.axes = (None, inner, grades)
+    else:
+        ratings = Operand(np.moveaxis(values, 0, -2), "R", (2, 3))
+        ratings.axes = (inner, None, grades)[-values.ndim :]
+    return ratings
+
+
+def _check_total(weights: Operand, method: str) -> None:
+    """The bound on a sum would flatten the scores that weights with a large total give."""
+    totals = weights.values.sum(-1)
+    largest = totals.max() if totals.ndim else totals
+    if largest > _LARGEST_TOTAL:
+        raise ValueError(
+            f"weights must add up to at most 1 for method={method!r}, but add up to "
+            f"{largest:.6g}. Divide them by their sum."
+        )
+
+
+def comprehensive_evaluation(
+    weights: Any,
+    R: Any,
+    method: str = "sum-product",
+    *,
+    grades: Sequence[Hashable] | None = None,
+    n_threads: int | None = None,
+) -> Evaluation:
+    """Combine how each factor rates a subject into a score for each grade.
+
+    R has a row for each factor and a column for each grade; a stack of such matrices rates many
+    subjects. For a tree of factors, R is a list or mapping whose rows may be the evaluations of
+    sub-factors. `method` is "sum-product", "max-min", "max-product" or "sum-min".
+    """
+    code = composition(choice(method, "method", _METHODS))
+    ratings = _ratings(R)
+    shares = Operand(weights, "weights", (1, 2) if ratings.values.ndim == 2 else (1,))
+    shares.align(-1, ratings, -2)
+    values = ratings.values
+    if values.ndim == 2:
+        scores = product(shares.values, values, code, n_threads, shares, ratings)
+    else:
+        by_grade = [
+            product(values[..., grade], shares.values, code, n_threads, shares, ratings)
+            for grade in range(values.shape[2])
+        ]
+        scores = np.stack(by_grade).T
+    if method.startswith("sum"):
+        _check_total(shares, method)
+    names = ratings.axes[-1]
+    if grades is not None:
+        if isinstance(grades, str) or len(grades) != scores.shape[-1]:
+            raise ValueError(
+                f"grades must name each of the {scores.shape[-1]} columns of R, "
+                f"but got {grades!r:.60}."
+            )
+        order = None if names is None else reordering(names, grades, "columns of R", "grades")
+        scores, names = scores if order is None else scores[..., order], grades
+    scores.flags.writeable = False
+    return Evaluation(scores, None if names is None else tuple(names), method)
