@@ -10,7 +10,7 @@ cdef struct Board:
     void* job
     # Tickets count up over all of a team's jobs, so a late helper cannot take a stale task.
     int64_t first, issued, claimed, finished
-    int64_t status, n_helpers, at_work
+    int64_t status, n_helpers, at_work, caller_core
     double unpolled_nanoseconds
 
 

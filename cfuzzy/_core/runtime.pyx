@@ -17,11 +17,13 @@ cdef extern from "dispatch.h" nogil:
     int cf_best_variant()
     int cf_requested_variant()
 
-cdef extern from "atomics.h" nogil:
+cdef extern from "team.h" nogil:
     int64_t cf_load(int64_t*)
     int64_t cf_add(int64_t*, int64_t)
     bint cf_replace(int64_t*, int64_t, int64_t)
     void cf_yield()
+    int cf_current_core()
+    void cf_leave_core(int)
 
 cdef enum:
     WAKE_NANOSECONDS = 100_000  # work that repays waking a thread
@@ -120,6 +122,7 @@ cdef class Team:
     def assist(self):
         cdef int worker = self.vacancies.pop(), idle = 0
         with nogil:
+            cf_leave_core(<int> cf_load(&self.board.caller_core))
             while idle < IDLE_YIELDS and cf_load(&self.board.at_work):
                 if run_next_task(&self.board, worker):
                     idle = 0
@@ -181,7 +184,9 @@ cdef int run_job(
     # A run of small jobs is as good a reason to wake helpers as one large job.
     if n_helpers < n_wanted and work > SHARE_NANOSECONDS:
         if work + board.unpolled_nanoseconds / 4 > WAKE_NANOSECONDS:
+            cf_replace(&board.caller_core, board.caller_core, cf_current_core())
             status = attend(board, n_wanted - n_helpers)
+            cf_yield()  # A helper woken on this core must run before it can move.
             n_helpers = n_wanted
     if status != OK or n_wanted < 1 or n_helpers == 0 or work <= SHARE_NANOSECONDS:
         for index in range(n_tasks):
