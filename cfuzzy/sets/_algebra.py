@@ -12,6 +12,7 @@ ROUNDING = 1e-12  # Degrees this close count as equal.
 DEFUZZIFIERS = ("centroid", "bisector", "som", "mom", "lom")
 METRICS = ("hamming", "euclidean", "chebyshev")
 CLOSENESS = (*METRICS, "min-over-max", "arithmetic-mean-min", "lattice")
+HEDGE_STEPS = {name: step("power", power) for name, power in HEDGES.items()}
 
 
 class SetAlgebra(ABC):
@@ -70,15 +71,15 @@ class SetAlgebra(ABC):
 
     def very(self) -> Any:
         """Concentration: each degree squared."""
-        return self ** HEDGES["very"]
+        return self._modify(HEDGE_STEPS["very"], "{}.very()")
 
     def extremely(self) -> Any:
         """Each degree cubed."""
-        return self ** HEDGES["extremely"]
+        return self._modify(HEDGE_STEPS["extremely"], "{}.extremely()")
 
     def somewhat(self) -> Any:
         """Dilation: the square root of each degree."""
-        return self ** HEDGES["somewhat"]
+        return self._modify(HEDGE_STEPS["somewhat"], "{}.somewhat()")
 
     def intensify(self) -> Any:
         """More contrast: 2μ² up to μ = ½, then 1 - 2(1 - μ)²."""

@@ -7,7 +7,7 @@ from typing import Any
 from cfuzzy._arrays import Floats
 from cfuzzy._core.sets import binding
 from cfuzzy.sets._continuous import MembershipFunction
-from cfuzzy.sets._formula import COMPLEMENT, T_CONORMS, T_NORMS
+from cfuzzy.sets._formula import COMPLEMENT, T_CONORMS, T_NORMS, is_step
 from cfuzzy.sets._outline import Bounds, complement, covered, merged
 
 MOST_SHAPES = 2000  # A formula of n shapes needs a stack of at most log2(n) + 1 places.
@@ -54,8 +54,8 @@ class Modification(MembershipFunction):
     def _extreme(self, core: bool) -> Bounds:
         if self._operation == COMPLEMENT:
             return complement(self._source._extreme(not core))
-        if core and self._source.height < 1:  # Normalisation makes a core where there was none.
-            return super()._extreme(core) if self.height == 1 else []
+        if core and is_step(self._operation, "divide"):  # It makes a core where there was none.
+            return super()._extreme(core)
         return self._source._extreme(core)
 
 
@@ -89,7 +89,7 @@ class Combination(MembershipFunction):
 
     @property
     def _is_union(self) -> bool:
-        return self._operation in T_CONORMS.values()
+        return is_step(self._operation, "t_conorm")
 
     def __repr__(self) -> str:
         norm, (first, *rest) = NORM_OF[self._operation], map(repr, self._operands)

@@ -2,13 +2,15 @@
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from cfuzzy._arrays import Floats, Labels, as_floats, check_fits_memory, first_cell
+from cfuzzy._core.sets.binding import evaluate
 from cfuzzy._options import choice, real_number
 from cfuzzy.sets._algebra import (
     DEFUZZIFIERS,
@@ -18,7 +20,7 @@ from cfuzzy.sets._algebra import (
     closeness,
     empty_set_error,
 )
-from cfuzzy.sets._formula import X, Y, run
+from cfuzzy.sets._formula import X, Y
 from cfuzzy.sets._universe import Universe, is_number
 
 ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
@@ -28,7 +30,7 @@ NOTATIONS = {  # one element, what joins two, and what encloses all
     "vector": ("{1:g}", ", ", "({})"),
 }
 MOST_SHOWN = 50
-MOST_COMBINATIONS = 10**8
+MOST_COMBINATIONS = 25_000_000
 
 
 class FuzzySet(SetAlgebra, Mapping[Any, float]):
@@ -122,7 +124,7 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
     def _aligned(self, other: Any) -> Floats:
         """Another set's degrees in the order of these labels."""
         if isinstance(other, FuzzySet):
-            if other._universe is self._universe:
+            if other._universe.order is self._universe.order:
                 return other.degrees
             return other.degrees[self._universe.index_in(other._universe)]
         if not is_number(other):
@@ -130,10 +132,10 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
         return np.full_like(self.degrees, real_number(other, "A constant degree", 0, 1))
 
     def _combine(self, other: Any, operation: bytes) -> "FuzzySet":
-        return self._with(run(X + Y + operation, self.degrees, self._aligned(other)))
+        return self._with(evaluate(X + Y + operation, self.degrees, self._aligned(other)))
 
     def _modify(self, operation: bytes, wording: str) -> "FuzzySet":
-        return self._with(run(X + operation, self.degrees))
+        return self._with(evaluate(X + operation, self.degrees))
 
     @property
     def _rounding(self) -> float:
@@ -226,17 +228,14 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
             if not isinstance(other, FuzzySet):
                 raise mixed_kinds_error(self, other)
         _check_combinations(sets)
-        image: dict[Hashable, float] = {}
-        arguments = itertools.product(*(each.labels for each in sets))
-        degrees = map(min, itertools.product(*(each.degrees.tolist() for each in sets)))
-        for label, degree in zip(itertools.starmap(function, arguments), degrees, strict=True):
-            if degree > image.get(label, -1):
-                image[label] = degree
-        labels: list[Any] = list(image)
-        if all(map(is_number, labels)):
-            labels.sort()
-        dtype = np.result_type(*(each.degrees for each in sets))
-        return FuzzySet(np.array([image[label] for label in labels], dtype), labels)
+        places: dict[Any, int] = defaultdict(itertools.count().__next__)
+        images = itertools.starmap(function, itertools.product(*(each.labels for each in sets)))
+        found = np.fromiter(map(places.__getitem__, images), np.intp)
+        joint = reduce(np.minimum.outer, (each.degrees for each in sets)).ravel()
+        degrees = np.zeros(len(places), joint.dtype)
+        np.maximum.at(degrees, found, joint)
+        labels = sorted(places) if all(map(is_number, places)) else list(places)
+        return FuzzySet(degrees[[places[label] for label in labels]], labels)
 
     def _calculate(self, symbol: str, other: Any, reflected: bool = False) -> "FuzzySet":
         if is_number(other):
@@ -246,7 +245,6 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
         a, b = (other, self) if reflected else (self, other)
         x, y = (each._universe.numbers_for("Arithmetic") for each in (a, b))
         _check_combinations((a, b))
-        check_fits_memory((len(x), len(y)), 64, "The table of results")
         divisors = b.degrees
         if symbol == "/":
             if b(0) > 0:
@@ -285,14 +283,18 @@ def _check_combinations(sets: tuple[FuzzySet, ...]) -> None:
             f"These sets have {count:,} combinations of labels, but the limit is "
             f"{MOST_COMBINATIONS:,}. Use fewer labels, or membership functions."
         )
+    check_fits_memory([len(each) for each in sets], 64, "The table of results")
 
 
 def has_one_peak(degrees: Floats, rounding: float) -> bool:
     """Whether no degree lies in a dip, by more than this share of the height."""
-    envelope = np.minimum(
-        np.maximum.accumulate(degrees), np.maximum.accumulate(degrees[::-1])[::-1]
-    )
-    return bool((envelope - degrees).max() <= rounding * envelope.max())
+    peak = degrees.argmax()
+    slack = rounding * degrees[peak]
+    for flank in degrees[: peak + 1], degrees[peak:][::-1]:
+        fall = (flank[:-1] - flank[1:]).max(initial=0)
+        if fall > slack or (fall > 0 and (np.maximum.accumulate(flank) - flank).max() > slack):
+            return False
+    return True
 
 
 def mixed_kinds_error(one: SetAlgebra, other: object) -> TypeError:

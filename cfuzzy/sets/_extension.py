@@ -195,8 +195,13 @@ def extend(fuzzy: MembershipFunction, function: Callable[[Floats], Any]) -> Memb
     """The union of the set's images over each stretch where the function is monotone."""
 
     def image(x: Floats) -> Floats:
-        with np.errstate(all="ignore"):
-            y = as_floats(function(x.flatten()), "The function's result").astype(np.float64)
+        try:
+            with np.errstate(all="ignore"):
+                result = function(x.flatten())
+        except (TypeError, ValueError) as error:
+            error.add_note("extend passes an array. Wrap a function of one number in np.vectorize.")
+            raise
+        y = as_floats(result, "The function's result").astype(np.float64)
         if y.shape != (x.size,):
             raise ValueError(
                 f"The function must return one number for each in an array, but gave shape "

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cfuzzy._arrays import as_floats, check_degrees
+from cfuzzy._arrays import as_floats, check_degrees, check_fits_memory
 from cfuzzy._options import choice
-from cfuzzy.sets._formula import T_CONORMS, T_NORMS, NotDegrees, X, Y, run
+from cfuzzy.sets._formula import T_CONORMS, T_NORMS, X, Y, run
 
 HEDGES = {"somewhat": 0.5, "very": 2.0, "extremely": 3.0}  # the power that each applies
 
@@ -34,14 +34,13 @@ def _combine(a: ArrayLike, b: ArrayLike, operation: bytes) -> Any:
             raise ValueError(
                 f"a and b must have shapes that broadcast, but have {x.shape} and {y.shape}."
             ) from None
+        check_fits_memory(x.shape, 8, "The result")
     try:
         result = run(X + Y + operation, x, y)
-    except NotDegrees:
-        result = None
-    if result is None:
+    except ValueError:
         check_degrees(first, "a")
         check_degrees(second, "b")
-    assert result is not None
+        raise
     if not (first.ndim and second.ndim):  # A lone number does not widen a float32 array.
         result = result.astype(first.dtype if first.ndim else second.dtype, copy=False)
     return result if result.ndim else float(result)

@@ -15,6 +15,8 @@ from cfuzzy.sets._continuous import MembershipFunction
 from cfuzzy.sets._formula import step
 from cfuzzy.sets._outline import LARGEST, Bounds, complement
 
+MOST_SHOWN = 20  # vertices
+
 # Where a curve's landmarks lie on each side of its centre, in units of its own scale.
 GAUSSIAN_STEPS = (0, 1, 2, 3, 4.5, 6, 9, 18, 36)
 LOGISTIC_STEPS = (0, 1.5, 3, 6, 12, 24, 40, 170, 680)
@@ -40,7 +42,10 @@ class Shape(MembershipFunction):
         return Shape, (self.kind, self.parameters)
 
     def __repr__(self) -> str:
-        shown = [repr(value).removesuffix(".0") for value in self.parameters]
+        p = self.parameters
+        if len(p) > 2 * MOST_SHOWN:
+            return f"<piecewise_linear with {len(p) // 2:,} vertices from {p[0]:g} to {p[-2]:g}>"
+        shown = [repr(value).removesuffix(".0") for value in p]
         if self.kind == "piecewise_linear":
             return f"{self.kind}([{', '.join(shown[::2])}], [{', '.join(shown[1::2])}])"
         return f"{self.kind}({', '.join(shown)})"

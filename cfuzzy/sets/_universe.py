@@ -19,10 +19,12 @@ class Universe:
     """
 
     values: range | NDArray[Any] | Labels
+    order: object  # shared by universes already found to list the same labels in the same order
 
     def __init__(self, labels: Iterable[Hashable]) -> None:
         if isinstance(labels, str | bytes | set | frozenset) or not isinstance(labels, Iterable):
             raise TypeError(f"labels must be a list or vector, but got {labels!r:.60}.")
+        self.order = object()
         if isinstance(labels, range):
             self.values = labels
             return
@@ -80,17 +82,23 @@ class Universe:
         x = self.numbers
         return slice(None) if x is None or (x[1:] > x[:-1]).all() else np.argsort(x)
 
-    def select(self, chosen: NDArray[np.bool_]) -> list[Hashable]:
+    def select(self, chosen: NDArray[np.bool_]) -> list[Any]:
         values, indices = self.values, chosen.nonzero()[0]
         if isinstance(values, np.ndarray):
             return values[indices].tolist()
+        if values == range(len(values)):
+            return indices.tolist()
         return [values[index] for index in indices.tolist()]
 
     def is_in_same_order(self, other: "Universe") -> bool:
         a, b = self.values, other.values
         if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
-            return a.shape == b.shape and bool((a == b).all())
-        return a == b if type(a) is type(b) else self.labels == other.labels
+            same = a.shape == b.shape and bool((a == b).all())
+        else:
+            same = a == b if type(a) is type(b) else self.labels == other.labels
+        if same:
+            other.order = self.order
+        return same
 
     def has_same_labels(self, other: "Universe") -> bool:
         return self.is_in_same_order(other) or self.positions.keys() == other.positions.keys()

@@ -184,6 +184,7 @@ def test_height_and_convexity():
         (warm**1e5, 13 / (1e5 + 1)),
         (cf.pi_curve(0, 2, 3, 7), 4),
         (cf.gaussian(5, 1e-5), 1e-5 * math.sqrt(2 * math.pi)),
+        (cf.gaussian(1e4, 1e-3), 1e-3 * math.sqrt(2 * math.pi)),
         (cf.bell(0, 2, 1), 2 * math.pi),
         (cf.bell(0, 1, 0.75), (4 * math.pi / 3) / math.sin(2 * math.pi / 3)),
         (cf.sigmoid_difference(1, 3, 8, 3), 7),
@@ -200,7 +201,7 @@ def test_areas_match_closed_forms(fuzzy, area, variant):
     [
         (warm, None, (65 / 3, 15 + math.sqrt(45.5), 22, 22, 22)),
         (cf.trapezoid(0, 2, 6, 8) & 0.5, None, (4, 4, 1, 4, 7)),
-        (hot, (0, 40), (13 / 3 * (84 + 350) * 3 / 169, 33.5, 30, 35, 40)),
+        (hot, (0, 40), ((3 * 28 + 10 * 35) / 13, 33.5, 30, 35, 40)),
         (cf.gaussian(7, 1e-6), (-1e6, 1e6), (7, 7, 7, 7, 7)),
         (cf.bell(2, 1, 4), None, (2, 2, 2, 2, 2)),
         (cf.triangle(0, 1, 2) | cf.triangle(8, 9, 10), None, (5, 5, 1, 5, 9)),

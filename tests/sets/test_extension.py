@@ -74,6 +74,12 @@ def test_cuts_follow_interval_arithmetic(a, operation):
             assert inner[1] - 1e-12 <= max(ends) <= outer[1] + 1e-12
 
 
+def test_a_sum_of_straight_numbers_is_exact():
+    stepped = cf.piecewise_linear([1, 2, 3, 4, 5], [0, 0.5, 0.5, 1, 0])
+    expected = [(2, 0), (3.5, 0.5), (4.5, 0.5), (6, 1), (7, 0.5), (8, 0)]
+    assert list((stepped + two).vertices) == expected
+
+
 def test_a_product_is_curved():
     product = two * two
     x = np.linspace(0, 10, 10_001)
@@ -122,6 +128,7 @@ def test_extension_to_a_point():
         (lambda: NUMBERS[0].extend(np.log), ValueError, "gives nan at -2.0"),
         (lambda: two.extend(np.floor), ValueError, "must be continuous"),
         (lambda: two.extend(np.tan), ValueError, "jumps near 1.5708"),
+        (lambda: two.extend(lambda x: max(x, 2)), ValueError, "np.vectorize"),
         (lambda: two.extend(np.sum), ValueError, "one number for each"),
     ],
 )

@@ -81,8 +81,12 @@ def test_extreme_input_gives_degrees_and_only_nan_gives_nan(shape, formula, vari
 
 @each_shape
 def test_shapes_survive_pickling_and_their_own_repr(shape, formula):
-    for copy in pickle.loads(pickle.dumps(shape)), eval(repr(shape), vars(cf) | {"inf": inf}):
-        assert (copy.kind, copy.parameters) == (shape.kind, shape.parameters)
+    copy = pickle.loads(pickle.dumps(shape))
+    assert (copy.kind, copy.parameters) == (shape.kind, shape.parameters)
+    if len(shape.parameters) < 40:
+        assert eval(repr(shape), vars(cf) | {"inf": inf}).parameters == shape.parameters
+    else:
+        assert repr(shape).startswith("<piecewise_linear with 300 vertices from -7.9")
 
 
 @each_shape

@@ -1,6 +1,6 @@
 """Evaluates and analyses formulas. Outlines are C-ordered float64 arrays, a Knot to a row."""
 
-from cfuzzy._core.common cimport OK, Matrix
+from cfuzzy._core.common cimport FLOAT32, OK, Matrix
 from cfuzzy._core.runtime cimport Team, address, as_matrix, variant
 from cfuzzy._core.sets cimport interface
 from cfuzzy._core.sets.interface cimport Bound, Formula, Kernels, Knot, Mass, cf_load_sets_64
@@ -44,7 +44,7 @@ OPERATIONS = {
 }
 TURNS, ZEROS = interface.TURNS, interface.ZEROS
 
-cdef object empty = np.empty
+cdef object empty = np.empty, FLOAT32_TYPE = np.dtype(np.float32)
 
 cdef enum:
     SMALL_WORK = 1 << 18  # elements times the formula's length; less needs no threads
@@ -64,23 +64,26 @@ def evaluate_one(bytes steps not None, double x):
     return load().evaluate_one(as_formula(steps), x)
 
 
-def evaluate(bytes steps not None, x, y, result):
-    """Fills `result`. False if there is a y, and x or y holds something that is not a degree."""
+def evaluate(bytes steps not None, x, y=None):
+    """The formula on float vectors. With a y, both must hold degrees."""
     cdef Formula formula = as_formula(steps)
-    cdef Matrix xs = as_matrix(x), ys, results = as_matrix(result)
-    cdef Matrix* second = NULL
+    cdef Matrix xs = as_matrix(x), ys = xs if y is None else as_matrix(y)
+    cdef const Matrix* second = NULL if y is None else &ys
     cdef Kernels kernels = load()
+    cdef Team team
     cdef int status
-    if y is not None:
-        ys = as_matrix(y)
-        second = &ys
+    result = empty(xs.n_rows, FLOAT32_TYPE) if xs.kind == ys.kind == FLOAT32 else empty(xs.n_rows)
+    cdef Matrix results = as_matrix(result)
     if xs.n_rows < SMALL_WORK // formula.length:
-        return kernels.evaluate(formula, &xs, second, &results, NULL) == OK
-    cdef Team team = Team()
-    with nogil:
-        status = kernels.evaluate(formula, &xs, second, &results, team.runner)
-    team.check(status)
-    return status == OK
+        status = kernels.evaluate(formula, &xs, second, &results, NULL)
+    else:
+        team = Team()
+        with nogil:
+            status = kernels.evaluate(formula, &xs, second, &results, team.runner)
+        team.check(status)
+    if status != OK:
+        raise ValueError("Degrees must lie in [0, 1].")
+    return result
 
 
 def trace(bytes steps not None, points, int search):

@@ -46,19 +46,36 @@ cdef inline vec difference(vec a, vec b) noexcept nogil:
     return vselect(vless(vmax(a, b) * vsplat(4 * REAL_EPSILON), vabs(a - b)), a - b, vsplat(0))
 
 
-cdef void apply_binary(
+cdef inline bint fill_binary(
+    int operation, int norm, const real* first, const real* second, real* out, Py_ssize_t n
+) noexcept nogil:
+    # Returns whether all operands were degrees, which costs little while they are in registers.
+    cdef vec zero = vsplat(0), one = vsplat(1), a, b
+    cdef vmask valid = vless(zero, one)
+    cdef Py_ssize_t i
+    for i from 0 <= i < n by LANES:
+        a, b = vload(first + i), vload(second + i)
+        # Each order of operands lets one side's NaN through.
+        valid = valid & (vless_equal(zero, vmin(a, b)) & vless_equal(vmax(b, a), one))
+        if operation == T_NORM:
+            vstore(out + i, t_norm(norm, a, b))
+        elif operation == T_CONORM:
+            vstore(out + i, t_conorm(norm, a, b))
+        else:
+            vstore(out + i, difference(a, b))
+    return vlanes(valid) == (1 << LANES) - 1
+
+
+cdef bint apply_binary(
     int operation, int norm, const real* a, const real* b, real* out, Py_ssize_t n
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    if operation == T_NORM:
-        for i from 0 <= i < n by LANES:
-            vstore(out + i, t_norm(norm, vload(a + i), vload(b + i)))
-    elif operation == T_CONORM:
-        for i from 0 <= i < n by LANES:
-            vstore(out + i, t_conorm(norm, vload(a + i), vload(b + i)))
-    else:
-        for i from 0 <= i < n by LANES:
-            vstore(out + i, difference(vload(a + i), vload(b + i)))
+    if operation == T_NORM and norm == MINIMUM:
+        return fill_binary(T_NORM, MINIMUM, a, b, out, n)
+    if operation == T_NORM and norm == PRODUCT:
+        return fill_binary(T_NORM, PRODUCT, a, b, out, n)
+    if operation == T_CONORM and norm == MINIMUM:
+        return fill_binary(T_CONORM, MINIMUM, a, b, out, n)
+    return fill_binary(operation, norm, a, b, out, n)
 
 
 cdef void apply_unary(
@@ -79,15 +96,17 @@ cdef void apply_unary(
             vstore(out + i, ramp(vload(a + i), vsplat(argument)))
 
 
-cdef void run_formula(
+cdef bint run_formula(
     Formula formula, const real* x, const real* y, real* result, real* spare, Py_ssize_t n
 ) noexcept nogil:
     # n is a multiple of LANES. `result` is the stack's first place, and `spare` holds the others.
+    # Returns whether each norm was given degrees.
     cdef const real* stack[STACK_DEPTH]
     cdef const double* step = formula.steps
     cdef real* out
     cdef Py_ssize_t i, n_arguments, top = -1
-    cdef int operation
+    cdef int operation = PUSH_X
+    cdef bint valid = True
     cdef double argument
     cdef vec xs
     while step < formula.steps + formula.length:
@@ -100,7 +119,7 @@ cdef void run_formula(
         elif operation < PUSH_SHAPE:
             out = <real*> (x if operation == PUSH_X else y)
         elif operation <= DIFFERENCE:
-            apply_binary(operation, <int> argument, stack[top], stack[top + 1], out, n)
+            valid &= apply_binary(operation, <int> argument, stack[top], stack[top + 1], out, n)
         else:
             apply_unary(operation, argument, stack[top], out, n)
         stack[top] = out
@@ -109,6 +128,7 @@ cdef void run_formula(
         for i from 0 <= i < n by LANES:
             xs = vload(x + i)
             vstore(result + i, vselect(vequal(xs, xs), vload(result + i), xs))
+    return valid
 
 
 cdef void evaluate_few(Formula formula, double* values, int count) noexcept nogil:
@@ -151,16 +171,6 @@ cdef const real* read_block(
     return block
 
 
-cdef inline bint are_degrees(const real* x, const real* y, Py_ssize_t n) noexcept nogil:
-    cdef vec zero = vsplat(0), one = vsplat(1), a, b
-    cdef vmask valid = vless(zero, one)
-    cdef Py_ssize_t i
-    for i from 0 <= i < n by LANES:
-        a, b = vload(x + i), vload(y + i)  # Each order of operands lets one side's NaN through.
-        valid = valid & vless_equal(zero, vmin(a, b)) & vless_equal(vmax(b, a), one)
-    return vlanes(valid) == (1 << LANES) - 1
-
-
 cdef int evaluate_task(void* job, Py_ssize_t index, int worker) noexcept nogil:
     cdef const Evaluation* work = <Evaluation*> job
     cdef vec blocks[(STACK_DEPTH + 2) * BLOCK_VECTORS]
@@ -169,26 +179,26 @@ cdef int evaluate_task(void* job, Py_ssize_t index, int worker) noexcept nogil:
     cdef real* result = y_block + BLOCK
     cdef const real* x
     cdef const real* y = NULL
+    cdef real* out
     cdef char* target
+    cdef bint in_place
     cdef Py_ssize_t i, n, start, count, stop = min((index + 1) * work.task_size, work.x.n_rows)
     for start from index * work.task_size <= start < stop by BLOCK:
         count = min(stop - start, <Py_ssize_t> BLOCK)
         n = round_up(count, LANES)
         x = read_block(work.x, start, count, x_block)
+        target = cell(work.result, start, 0)
         if work.y != NULL:
             y = read_block(work.y, start, count, y_block)
-            if not are_degrees(x, y, n):
-                return BAD_VALUE
-        target = cell(work.result, start, 0)
-        if work.result.kind == FLOAT64 and count == n:
-            run_formula(work.formula, x, y, <real*> target, result + BLOCK, n)
-            continue
-        run_formula(work.formula, x, y, result, result + BLOCK, n)
-        if work.result.kind == FLOAT64:
-            memcpy(target, result, count * sizeof(real))
-        else:
+        in_place = work.result.kind == FLOAT64 and count == n
+        out = <real*> target if in_place else result
+        if not run_formula(work.formula, x, y, out, result + BLOCK, n) and y != NULL:
+            return BAD_VALUE
+        if work.result.kind == FLOAT32:
             for i in range(count):
                 (<float*> target)[i] = <float> result[i]
+        elif not in_place:
+            memcpy(target, result, count * sizeof(real))
     return OK
 
 

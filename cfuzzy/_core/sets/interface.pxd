@@ -28,7 +28,7 @@ cdef enum Norm:  # a t-norm, and its dual conorm
 
 # A formula is a run of doubles for a stack machine. Each step is: operation, count of arguments,
 # arguments. Its inputs are x and y, and its result is the one value left on the stack.
-cdef enum Operation:
+cdef enum Operation:  # in order of how many values they take: none, two, one
     PUSH_X
     PUSH_Y
     PUSH_SHAPE  # the Shape, then its parameters: pushes the degree of x
