@@ -40,6 +40,9 @@ class SetAlgebra(ABC):
     def height(self) -> float:
         """The least upper bound of the degrees."""
 
+    @abstractmethod
+    def cut(self, alpha: float, *, strong: bool = False) -> list[Any]: ...
+
     def __setattr__(self, name: str, value: object = None) -> NoReturn:
         raise AttributeError(f"Fuzzy sets are immutable, so {name!r} cannot be changed.")
 
@@ -91,6 +94,16 @@ class SetAlgebra(ABC):
         if height == 0:
             raise ValueError("An empty set cannot be normalized: every degree is 0.")
         return self if height == 1 else self._modify(step("divide", height), "{}.normalize()")
+
+    @property
+    def support(self) -> list[Any]:
+        """The labels or intervals where the degree is above 0."""
+        return self.cut(0, strong=True)
+
+    @property
+    def core(self) -> list[Any]:
+        """The labels or intervals where the degree is 1."""
+        return self.cut(1)
 
     @property
     def is_normal(self) -> bool:

@@ -69,9 +69,10 @@ class Combination(MembershipFunction):
         operands: tuple[MembershipFunction, ...] = ()
         nesting = 0
         for part in a, b:
-            chained = part._operands if getattr(part, "_operation", None) == operation else None  # type: ignore[attr-defined]
-            operands += chained or (part,)
-            nesting = max(nesting, part._nesting + (not chained))
+            if isinstance(part, Combination) and part._operation == operation:
+                operands, nesting = operands + part._operands, max(nesting, part._nesting)
+            else:
+                operands, nesting = (*operands, part), max(nesting, part._nesting + 1)
         _check_size(a._n_shapes + b._n_shapes, nesting)
         if a._stack_depth < b._stack_depth:  # Norms commute, and the deeper first needs less stack.
             a, b = b, a

@@ -54,9 +54,9 @@ class MembershipFunction(SetAlgebra):
         result = run(self._formula, as_floats(x, "x"))
         return result if result.ndim else float(result)
 
-    def sample(self, x: ArrayLike) -> FuzzySet:
+    def sample(self, x: Any) -> FuzzySet:
         """The discrete set whose labels are the numbers `x`."""
-        return FuzzySet(self(x), x)  # type: ignore[arg-type]
+        return FuzzySet(self(x), x)
 
     def __bool__(self) -> bool:
         raise TypeError(
@@ -135,16 +135,6 @@ class MembershipFunction(SetAlgebra):
         if alpha == (0 if strong else 1):
             return _outline.intervals(self._extreme(core=not strong))
         return _outline.intervals(self._bounds(alpha, strong))
-
-    @property
-    def support(self) -> list[Interval]:
-        """The intervals where the degree is above 0."""
-        return self.cut(0, strong=True)
-
-    @property
-    def core(self) -> list[Interval]:
-        """The intervals where the degree is 1."""
-        return self.cut(1)
 
     @property
     def is_convex(self) -> bool:

@@ -164,16 +164,6 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
         """The labels of degree at least `alpha`, or above it if `strong`."""
         return self._universe.select(self._reaching(real_number(alpha, "alpha", 0, 1), strong))
 
-    @property
-    def support(self) -> list[Hashable]:
-        """The labels of degree above 0."""
-        return self.cut(0, strong=True)
-
-    @property
-    def core(self) -> list[Hashable]:
-        """The labels of degree 1."""
-        return self.cut(1)
-
     def cardinality(self) -> float:
         """The sum of the degrees."""
         return float(self.degrees.sum(dtype=np.float64))

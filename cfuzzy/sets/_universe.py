@@ -1,5 +1,6 @@
 """The labels of a discrete set."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import cached_property
@@ -72,7 +73,7 @@ class Universe:
 
     def numbers_for(self, job: str) -> NDArray[Any]:
         if self.numbers is None:
-            odd = next(x for x in self.labels if not is_number(x) or not np.isfinite(float(x)))  # type: ignore[arg-type]
+            odd = next(x for x in self.labels if not (isinstance(x, Real) and math.isfinite(x)))
             raise TypeError(f"{job} needs labels that are finite numbers, but got {odd!r:.60}.")
         return self.numbers
 
