@@ -39,6 +39,9 @@ def compose(A: Any, B: Any, method: str = "max-min", *, n_threads: int | None = 
     the sums bounded at 1, "sum-min" and "sum-product". Either side may be a vector or a fuzzy set,
     as with `@`. Labelled arguments are matched by label, and their outer labels carry through.
     """
+    out = binding.compose_small(A, B, method, n_threads)
+    if out is not None:
+        return out
     left, right = Operand(A, "A"), Operand(B, "B")
     right.align(0, left, -1)
     out = product(left.values, right.values, composition(method), n_threads, left, right)

@@ -128,6 +128,23 @@ def _ratings(R: Any) -> Operand:
     return ratings
 
 
+def _for_each_subject(weights: Operand, R: Operand, method: int, n_threads: int | None) -> Floats:
+    """weights ∘ R[s] for every s, as one composition with each subject's matrix laid out in a row.
+
+    A weight is paired with its own grade and 0 with the others, which adds nothing to any score.
+    That wastes work, so grades go a few at a time.
+    """
+    shares, (n_subjects, _, n_grades) = weights.values, R.values.shape
+    scores = np.empty((n_subjects, n_grades), np.result_type(shares, R.values), order="F")
+    for first in range(0, n_grades, 8):
+        ratings = R.values[..., first : first + 8]
+        width = ratings.shape[2]
+        spread = np.where(np.eye(width, dtype=bool), shares[:, None, None], 0).reshape(-1, width)
+        rows = ratings.reshape(n_subjects, -1)
+        scores[:, first : first + 8] = product(rows, spread, method, n_threads, weights, R)
+    return scores
+
+
 def _check_total(weights: Operand, method: str) -> None:
     """The bound on a sum would flatten the scores that weights with a large total give."""
     totals = weights.values.sum(-1)
@@ -161,11 +178,7 @@ def comprehensive_evaluation(
     if values.ndim == 2:
         scores = product(shares.values, values, code, n_threads, shares, ratings)
     else:
-        by_grade = [
-            product(values[..., grade], shares.values, code, n_threads, shares, ratings)
-            for grade in range(values.shape[2])
-        ]
-        scores = np.stack(by_grade).T
+        scores = _for_each_subject(shares, ratings, code, n_threads)
     if method.startswith("sum"):
         _check_total(shares, method)
     names = ratings.axes[-1]

@@ -4,9 +4,8 @@ import sys
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NoReturn, TypeAlias
 
-import numpy as np
-
 from cfuzzy._arrays import Floats, as_floats, check_degrees, column_names
+from cfuzzy._core.relations.binding import is_plain
 
 Axis: TypeAlias = Sequence[Hashable] | None  # a pandas Index stays one, and so keeps its name
 
@@ -19,8 +18,8 @@ class Operand:
     __slots__ = ("axes", "given", "name", "values")
 
     def __init__(self, given: Any, name: str, ndims: tuple[int, ...] = (1, 2)) -> None:
-        if type(given) is np.ndarray:
-            values = as_floats(given, name)
+        if is_plain(given):
+            values = given
             axes: tuple[Axis, ...] = (None,) * values.ndim
         else:
             values, axes = _read(given, name)
@@ -33,7 +32,8 @@ class Operand:
 
     def check(self) -> None:
         """Raise for the first cell that is no degree, placed as the user gave it."""
-        check_degrees(_read(self.given, self.name)[0], self.name, column_names(self.given))
+        values = self.values if self.values is self.given else _read(self.given, self.name)[0]
+        check_degrees(values, self.name, column_names(self.given))
 
     def describe(self, axis: int) -> str:
         if self.values.ndim == 1:
@@ -76,7 +76,8 @@ def is_labelled(given: object) -> bool:
 
 def _read(given: Any, name: str) -> tuple[Floats, tuple[Axis, ...]]:
     if _is_pandas(given):
-        return as_floats(given, name), tuple(given.axes)
+        cells = given.to_numpy()  # Far quicker than asarray, but errors need the column names.
+        return cells if is_plain(cells) else as_floats(given, name), tuple(given.axes)
     if isinstance(given, Mapping) and not is_fuzzy_set(given):
         values = as_floats(list(given.values()), name)
         if values.ndim > 1:
@@ -95,8 +96,7 @@ def reordering(
     labels: Sequence[Hashable], wanted: Sequence[Hashable], ours: str, theirs: str
 ) -> list[int] | None:
     """Where each wanted label stands among as many `labels`; None if nothing need move."""
-    labels, wanted = list(labels), list(wanted)
-    if labels == wanted:
+    if labels is wanted or (labels := list(labels)) == (wanted := list(wanted)):
         return None
     for numbers, names in ((labels, wanted), (wanted, labels)):
         if numbers == list(range(len(names))) and all(isinstance(name, str) for name in names):

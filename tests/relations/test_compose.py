@@ -33,6 +33,7 @@ def test_published_examples():
 def test_equals_the_definition_for_any_shape_and_stride(variant, method, dtype):
     rng = np.random.default_rng(0)
     shapes = [(1, 1, 1), (1, 700, 1), (2, 600, 3), (1, 70, 130), (130, 70, 1), (530, 3, 70)]
+    shapes += [(260, 300, 1), (1, 300, 19)]
     for shape in shapes + rng.integers(1, 80, (10, 3)).tolist():
         A, B = operands(rng, *shape, method, dtype)
         expected = definitions.compose(A, B, method)

@@ -88,6 +88,12 @@ def test_many_subjects_equal_one_at_a_time(method):
         assert_allclose(result.weighted_score(range(4)), [e.weighted_score(range(4)) for e in each])
 
 
+def test_many_subjects_and_many_grades():
+    rng = np.random.default_rng(1)
+    weights, R = rng.dirichlet(np.ones(3)), rng.random((7, 3, 19))
+    assert_allclose(evaluate(weights, R).scores, weights @ R)
+
+
 def test_a_tree_of_weighted_means_is_the_flat_mean():
     R = np.array(CLOTHING[1])
     for ratings, expected in [(R, SCORES), (np.stack([R, R[:, ::-1]]), [SCORES, SCORES[::-1]])]:

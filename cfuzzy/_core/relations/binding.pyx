@@ -4,6 +4,11 @@ from cfuzzy._core.common cimport FLOAT32, OK, Matrix
 from cfuzzy._core.relations.interface cimport *
 from cfuzzy._core.runtime cimport Team, address, as_matrix, variant
 
+import numpy as np
+
+cdef object ndarray = np.ndarray, empty = np.empty
+cdef object DOUBLE = np.dtype(np.float64), SINGLE = np.dtype(np.float32)
+
 COMPOSITIONS = {
     "max-min": MAX_MIN,
     "max-product": MAX_PRODUCT,
@@ -35,7 +40,15 @@ cdef Kernels kernels_for(const Matrix* matrix) noexcept nogil:
     return kernels
 
 
-def compose(left, right, int method, out, n_threads):
+cpdef bint is_plain(array):
+    """Whether kernels can read this as it is: an aligned array of native floats, not empty."""
+    if type(array) is not ndarray:
+        return False
+    dtype = array.dtype
+    return (dtype is DOUBLE or dtype is SINGLE) and array.flags.aligned and array.size > 0
+
+
+cpdef bint compose(left, right, int method, out, n_threads) except -1:
     cdef Matrix a = as_matrix(left), b = as_matrix(right)
     cdef void* result = address(out)
     cdef Team team = Team(n_threads)
@@ -45,6 +58,24 @@ def compose(left, right, int method, out, n_threads):
         status = kernels_for(&a).compose(&a, &b, <Composition> method, result, team.runner)
     team.check(status)
     return status == OK
+
+
+def compose_small(left, right, method, n_threads):
+    """A shortcut for plain arrays, on which Python's checks would cost more than the work.
+
+    Gives None for anything else, and for any mistake: the long way explains those.
+    """
+    if not (is_plain(left) and is_plain(right) and left.dtype is right.dtype):
+        return None
+    cdef tuple a = left.shape, b = right.shape
+    if not (0 < len(a) <= 2 and 0 < len(b) <= 2 and a[len(a) - 1] == b[0]):
+        return None
+    if left.size * right.size > 1 << 24 or type(method) is not str or method not in COMPOSITIONS:
+        return None
+    out = empty(a[:len(a) - 1] + b[1:], left.dtype)
+    if not compose(left, right, COMPOSITIONS[method], out, n_threads):
+        return None
+    return out if len(a) + len(b) > 2 else out[()]
 
 
 def closure(relation, out, n_threads):

@@ -73,15 +73,20 @@ cdef inline unsigned degree_lanes(vec values) noexcept nogil:
     return vlanes(vless_equal(vsplat(0), values) & vless_equal(values, vsplat(1)))
 
 
+cdef inline vec prepared(vec degrees, bint reflect) noexcept nogil:
+    # Degrees are compared by their bits, so -0.0 loses its sign.
+    return vreflect(vabs(degrees)) if reflect else vabs(degrees)
+
+
 cdef bint admit(real* values, Py_ssize_t count, bint reflect) noexcept nogil:
-    # Whether whole vectors hold only degrees. Clears the sign of -0.0, and reflects if asked.
+    # Whether whole vectors hold only degrees. Leaves them prepared.
     cdef unsigned valid = ALL_LANES
     cdef Py_ssize_t i
     cdef vec v
     for i from 0 <= i < count by LANES:
         v = vload(values + i)
         valid &= degree_lanes(v)
-        vstore(values + i, vreflect(vabs(v)) if reflect else vabs(v))
+        vstore(values + i, prepared(v, reflect))
     return valid == ALL_LANES
 
 

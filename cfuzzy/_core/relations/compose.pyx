@@ -238,42 +238,12 @@ cdef int multiply(
     return status
 
 
-cdef int compose_entry(void* context, Py_ssize_t index, int worker) noexcept nogil:
-    # One entry of a result too small to fill a tile, with vectors running along k.
-    cdef Product* job = <Product*> context
-    cdef real a[256]
-    cdef real b[256]
-    cdef Py_ssize_t first, k, count, depth = job.left.n_columns, n = job.out.n_columns
-    cdef Matrix columns = transposed(&job.right)
-    cdef Composition method = job.method
-    cdef vec total = vsplat(0)
-    for first from 0 <= first < depth by 256:
-        count = min(depth - first, 256)
-        read_row(&job.left, index // n, first, count, a)
-        read_row(&columns, index % n, first, count, b)
-        if not (admit(a, count, is_reflected(method)) and admit(b, count, is_reflected(method))):
-            return BAD_VALUE
-        for k from 0 <= k < count by LANES:
-            vstore(a + k, join(method, vload(a + k), vload(b + k)))
-        if is_sum(method):
-            for k in range(count):
-                total = gather(method, total, vsplat(a[k]))
-        else:
-            for k from 0 <= k < count by LANES:
-                total = gather(method, total, vload(a + k))
-    entry(&job.out, 0, index)[0] = vlargest(finish(method, vsplat(vlargest(total))))
-    return OK
-
-
 cdef int compose(
     const Matrix* left, const Matrix* right, Composition method, void* out, Runner* runner
 ) noexcept nogil:
-    cdef Py_ssize_t size = left.n_rows * right.n_columns
-    cdef Product job
-    job.left, job.right, job.method = left[0], right[0], method
-    job.out = dense(out, left.n_rows, right.n_columns, right.n_columns)
-    if size <= (16 if right.n_columns == 1 else 8):
-        return run_tasks(runner, compose_entry, &job, size, 0.5 * left.n_columns)
-    return touch_pages(<real*> out, size, runner) or multiply(
-        left, right, method, &job.out, False, runner
+    cdef Matrix result = dense(out, left.n_rows, right.n_columns, right.n_columns)
+    if suits_entries(left, right, method):
+        return compose_entries(left, right, method, <real*> out, runner)
+    return touch_pages(<real*> out, left.n_rows * right.n_columns, runner) or multiply(
+        left, right, method, &result, False, runner
     )

@@ -5,7 +5,7 @@
 #   max-product       max   ×
 #   max-Łukasiewicz   max   +      max(0, c - 1)
 #   min-max           max-min, on reflected degrees
-#   min-Gödel         max   b if a < b, else 0, on reflected degrees
+#   min-Gödel         min   1 if a ≤ b, else b; as a max, on reflected degrees
 #   sum-min           +     min    min(1, c)
 #   sum-product       +     ×      min(1, c)
 #
@@ -36,7 +36,7 @@ cdef inline bint stops_early(Composition method) noexcept nogil:
 
 cdef inline vec join(Composition method, vec a, vec b) noexcept nogil:
     if method == MIN_GODEL:
-        return vselect(vless(a, b), b, vsplat(0))
+        return vselect(vless(a, b), b, vreflect(vsplat(1)))
     if method == MAX_PRODUCT or method == SUM_PRODUCT:
         return vtimes(a, b)
     return a + b if method == MAX_LUKASIEWICZ else vmin(a, b)
@@ -80,7 +80,9 @@ cdef inline void walk_tile_by(
     for start from 0 <= start < depth by STRETCH:
         if stops_early(method):
             a = vsplat(walk.ceilings[<size_t> start // STRETCH])
-            if not vlanes(vless(lowest(totals), join(method, a, vsplat(1)))):
+            if method == MAX_LUKASIEWICZ:
+                a = a + vsplat(1)
+            if not vlanes(vless(lowest(totals), a)):
                 break
         for step in range(start, min(start + STRETCH, depth)):
             row = panel + <Py_ssize_t> steps[step] * TILE_WIDTH

@@ -28,6 +28,7 @@ cdef extern from *:
 include "blocks.pyx"
 include "ordering.pyx"
 include "compose_tile.pyx"
+include "compose_entries.pyx"
 include "compose.pyx"
 include "chain.pyx"
 include "closure.pyx"

@@ -9,8 +9,9 @@
 /* Non-negative reals sort as their bits do. */
 CF_INLINE uint64_t ordinal(real x) { real_bits b; memcpy(&b, &x, sizeof b); return (uint64_t)b; }
 
-/* Reverses the order of [0, 1] and is its own inverse. Unlike 1 - x, it does not round. */
-CF_INLINE vec vreflect(vec v) { return vfrom_bits(vto_bits(vsplat(1)) - vto_bits(v)); }
+/* Reverses the order of [0, 1] and is its own inverse. Unlike 1 - x, it does not round.
+   The results are normal numbers up to 2, so flushing subnormals cannot harm them. */
+CF_INLINE vec vreflect(vec v) { return vfrom_bits(vto_bits(vsplat(2)) - vto_bits(v)); }
 
 /* The larger of two non-negative numbers, on the integer units, which are otherwise idle. */
 CF_INLINE vec vmax_unsigned(vec a, vec b) {

@@ -1,30 +1,21 @@
-# The similarity matrix. Some degrees depend on the lowest score of all, so a first pass over the
-# upper triangle finds it. With few features the second pass scores every pair afresh, which
-# costs less than reading scores back. With many, the first pass keeps them and the second mirrors.
-
-cdef enum:
-    FEW_FEATURES = 12
+# The similarity matrix. Some degrees depend on the lowest score of all, so one pass scores the
+# upper triangle, and a second grades it and mirrors it into the lower one.
 
 
 cdef struct Table:
     Samples samples
     Comparison* comparison
     Matrix out
-    bint mirrors
     real* lowest  # for each worker
-
-
-cdef void score_rows(
-    const Samples* samples, Py_ssize_t row, Py_ssize_t column, real* tile
-) noexcept nogil:
-    score_tile(samples, TILE_ROWS, sample(samples, row), sample(samples, column), tile)
 
 
 cdef void write_rows(
     const Matrix* out, Py_ssize_t row, Py_ssize_t column, const real* values, Py_ssize_t n_rows
 ) noexcept nogil:
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, j
     for i in range(min(n_rows, out.n_rows - row)):
+        for j in range(TILE_VECTORS):
+            prefetch(entry(out, row + i, column + 2 * TILE_WIDTH + j * LANES))
         write_tile_row(out, row + i, column, values + i * TILE_WIDTH)
 
 
@@ -32,14 +23,14 @@ cdef int score_upper(void* context, Py_ssize_t index, int worker) noexcept nogil
     cdef Table* job = <Table*> context
     cdef real tile[TILE_ROWS * TILE_WIDTH]
     cdef Py_ssize_t i, row, column, n = job.out.n_rows, first = index * TILE_WIDTH
+    cdef const Samples* samples = &job.samples
     cdef vec low = vsplat(job.lowest[worker * SPACING])
     for column from first <= column < n by TILE_WIDTH:
         for row from first <= row < min(first + TILE_WIDTH, n) by TILE_ROWS:
-            score_rows(&job.samples, row, column, tile)
+            score_tile(samples, TILE_ROWS, sample(samples, row), sample(samples, column), tile)
             for i in range(TILE_SIZE):
                 low = vmin(low, vload(tile + i * LANES))
-            if job.mirrors:
-                write_rows(&job.out, row, column, tile, TILE_ROWS)
+            write_rows(&job.out, row, column, tile, TILE_ROWS)
     job.lowest[worker * SPACING] = vsmallest(low)
     return OK
 
@@ -61,31 +52,13 @@ cdef int grade_and_mirror(void* context, Py_ssize_t index, int worker) noexcept 
     return OK
 
 
-cdef int score_and_grade(void* context, Py_ssize_t index, int worker) noexcept nogil:
-    cdef Table* job = <Table*> context
-    cdef real tile[TILE_ROWS * TILE_WIDTH]
-    cdef Py_ssize_t row, column, n = job.out.n_rows, first = index * TILE_WIDTH
-    for row from first <= row < min(first + TILE_WIDTH, n) by TILE_ROWS:
-        for column from 0 <= column < n by TILE_WIDTH:
-            score_rows(&job.samples, row, column, tile)
-            grade(job.comparison, tile, TILE_ROWS * TILE_WIDTH)
-            write_rows(&job.out, row, column, tile, TILE_ROWS)
-    return OK
-
-
 cdef int fill_table(Table* job, Runner* runner) noexcept nogil:
     cdef Py_ssize_t i, n = job.out.n_rows, n_panels = job.samples.n_panels
-    cdef Measure measure = job.samples.measure
     cdef double nanoseconds = 0.05 * TILE_WIDTH * n * (job.samples.n_features + 8)
     cdef int status = touch_pages(<real*> job.out.data, n * n, runner)
-    job.mirrors = job.samples.n_features > FEW_FEATURES or measure == EXPONENTIAL
-    if job.mirrors or is_distance(measure) or measure == DOT_PRODUCT:
-        status = status or run_tasks(runner, score_upper, job, n_panels, nanoseconds)
+    status = status or run_tasks(runner, score_upper, job, n_panels, nanoseconds)
     set_lowest(job.comparison, least_of_workers(job.lowest, runner))
-    if job.mirrors:
-        status = status or run_tasks(runner, grade_and_mirror, job, n_panels, TILE_WIDTH * n)
-    else:
-        status = status or run_tasks(runner, score_and_grade, job, n_panels, nanoseconds)
+    status = status or run_tasks(runner, grade_and_mirror, job, n_panels, TILE_WIDTH * n)
     if status == OK:
         for i in range(n):
             entry(&job.out, i, i)[0] = 1
