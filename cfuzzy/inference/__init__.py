@@ -1,19 +1,28 @@
 """Rule inference: Mamdani, Sugeno and Tsukamoto systems, and MATLAB's .fis files."""
 
+from cfuzzy.inference._clusters import sugeno_from_clusters
 from cfuzzy.inference._columns import NoRuleFiredWarning
+from cfuzzy.inference._coverage import Gap
+from cfuzzy.inference._explain import Explanation, OutputSet
+from cfuzzy.inference._fis_reader import read_fis
 from cfuzzy.inference._rules import Rule
 from cfuzzy.inference._systems import InferenceSystem, Mamdani, Sugeno, Tsukamoto
 from cfuzzy.inference._tables import rule_grid
 from cfuzzy.inference._variables import Variable, linear
 
 __all__ = [
+    "Explanation",
+    "Gap",
     "InferenceSystem",
     "Mamdani",
     "NoRuleFiredWarning",
+    "OutputSet",
     "Rule",
     "Sugeno",
     "Tsukamoto",
     "Variable",
     "linear",
+    "read_fis",
     "rule_grid",
+    "sugeno_from_clusters",
 ]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cfuzzy.inference._systems import InferenceSystem
 
 BUFFER_ROWS = 1 << 17  # of inputs that need a cast, or whose axes do not line up
+LONGEST_ROW = 10_000  # A longer series is a column.
 
 
 class NoRuleFiredWarning(RuntimeWarning):
@@ -26,8 +27,9 @@ def match_inputs(
     """A value for each input, from a call's arguments or from one mapping or data frame."""
     if len(values) == 1 and not named:
         (table,) = values
-        keys = tuple(table) if isinstance(table, Mapping) else column_names(table)
-        if keys is not None:
+        if (keys := _keys(table)) is not None:
+            if len(names) == 1 and names[0] not in keys and getattr(table, "ndim", 0) == 1:
+                return [table]  # a series whose index names its rows
             _check_present(names, keys)
             return [table[name] for name in names]
     if len(values) > len(names):
@@ -43,6 +45,17 @@ def match_inputs(
     return [*values, *(named[name] for name in names[len(values) :])]
 
 
+def _keys(table: Any) -> Sequence[Any] | None:
+    """The names in a mapping, a data frame, one row of it, or a structured array."""
+    if isinstance(table, np.ndarray):
+        return table.dtype.names
+    if isinstance(table, Mapping):
+        return tuple(table)
+    if hasattr(table, "keys") and getattr(table, "ndim", 0) == 1:
+        return tuple(table.keys()) if len(table) <= LONGEST_ROW else None
+    return column_names(table)
+
+
 def _check_present(names: Sequence[str], keys: Sequence[Any]) -> None:
     for name in names:
         if name not in keys:
@@ -54,8 +67,8 @@ def _check_present(names: Sequence[str], keys: Sequence[Any]) -> None:
 
 def split_table(names: Sequence[str], X: Any) -> list[NDArray[Any]]:
     """The inputs' columns: by name if X names any of them, and otherwise in order."""
-    keys = tuple(X) if isinstance(X, Mapping) else column_names(X)
-    if isinstance(X, Mapping) or any(name in names for name in keys or ()):
+    folded = {str(key).strip().casefold() for key in _keys(X) or ()}
+    if isinstance(X, Mapping) or (folded and any(name.casefold() in folded for name in names)):
         return as_columns(names, match_inputs(names, [X], {}))
     table = as_numbers(X, "X")
     if table.ndim == 1 and len(names) == 1:

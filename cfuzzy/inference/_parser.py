@@ -1,6 +1,7 @@
 """Reads rules from text.
 
-rule       = [number] "if" premise "then" conclusion {("and" | ",") conclusion} [weight]
+rule       = [number] "if" premise "then" (effects | "nothing") [weight]
+effects    = conclusion {("and" | ",") conclusion}
 premise    = both {"or" both}
 both       = operand {"and" operand}
 operand    = "not" operand | "(" premise ")" | "always" | clause
@@ -91,8 +92,9 @@ class Parser:
         self.expect("if", "'if'")
         premise = self.premise(0)
         self.expect("then", "'and', 'or' or 'then'")
-        conclusions = [self.conclusion()]
-        while self.accept("and") or self.accept(","):
+        is_idle = self.keys[self.at] == "nothing" and not self.variable_ahead("output")
+        conclusions = [] if is_idle and self.accept("nothing") else [self.conclusion()]
+        while conclusions and (self.accept("and") or self.accept(",")):
             conclusions.append(self.conclusion())
         weight = 1.0
         if (bracketed := self.accept("(")) or self.accept("with"):

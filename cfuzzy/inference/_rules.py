@@ -52,7 +52,8 @@ class Rule(NamedTuple):
 
     def __str__(self) -> str:
         weight = "" if self.weight == 1 else f" with {self.weight}"
-        return f"if {self.premise} then {' and '.join(map(str, self.conclusions))}{weight}"
+        conclusions = " and ".join(map(str, self.conclusions)) or "nothing"
+        return f"if {self.premise} then {conclusions}{weight}"
 
     def __repr__(self) -> str:
         return f"<Rule: {self}>"

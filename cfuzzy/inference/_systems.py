@@ -1,14 +1,21 @@
 """Mamdani, Sugeno and Tsukamoto systems."""
 
 import functools
+import math
+import os
 from collections.abc import Iterable
 from typing import Any, ClassVar, NoReturn, Self
+
+import numpy as np
 
 from cfuzzy._arrays import Floats
 from cfuzzy._core.inference import binding
 from cfuzzy._options import choice, whole_number
 from cfuzzy.inference import _columns
 from cfuzzy.inference._compile import AGGREGATIONS, Program, compile_system
+from cfuzzy.inference._coverage import Gap, coverage_gaps
+from cfuzzy.inference._explain import Explanation, explain
+from cfuzzy.inference._fis_writer import write_fis
 from cfuzzy.inference._formulas import CONJUNCTIONS, DISJUNCTIONS
 from cfuzzy.inference._names import listed
 from cfuzzy.inference._rules import Rule
@@ -101,6 +108,26 @@ class InferenceSystem(binding.Evaluator):
             variable.name: output if output.ndim else float(output)
             for variable, output in zip(self.outputs, outputs, strict=True)
         }
+
+    def explain(self, /, *values: Any, **named: Any) -> Explanation:
+        """Each term's degree, each rule's strength and each output's set, for one row of inputs."""
+        inputs = _columns.as_columns(self._names, _columns.match_inputs(self._names, values, named))
+        for name, column in zip(self._names, inputs, strict=True):
+            if column.size != 1 or math.isnan(column.item()):
+                raise ValueError(f"explain needs one number for {name!r}, but got {column!s:.60}.")
+        row = [float(column.item()) for column in inputs]
+        outputs = np.empty((len(self.outputs), 1))
+        _columns.fill_outputs(self, list(np.array(row)[:, None]), list(outputs), 0, 1)
+        names = [variable.name for variable in self.outputs]
+        return explain(self, row, dict(zip(names, outputs[:, 0].tolist(), strict=True)))
+
+    def coverage_gaps(self) -> list[Gap]:
+        """The boxes, within the inputs' ranges, where no rule fires for an output; often none."""
+        return coverage_gaps(self)
+
+    def write_fis(self, path: str | os.PathLike[str], *, encoding: str = "utf-8") -> None:
+        """Save as a .fis file, whole or not at all. What the format cannot hold is an error."""
+        write_fis(self, path, encoding)
 
     def replace(self, **changes: Any) -> Self:
         """A new system with some of the constructor's arguments changed."""

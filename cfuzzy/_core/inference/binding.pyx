@@ -9,6 +9,12 @@ from cfuzzy._core.inference cimport interface, layout
 from cfuzzy._core.inference.interface cimport Kernels, Program, cf_load_inference_64
 from cfuzzy._core.runtime cimport Team, address, as_matrix, variant
 
+
+cdef extern from "<fenv.h>" nogil:
+    int FE_ALL_EXCEPT
+    int feclearexcept(int)
+
+
 LAYOUT_VERSION = layout.LAYOUT_VERSION
 HEADER_LENGTH = sizeof(layout.Header) // sizeof(int32_t)
 MAX_RESOLUTION = interface.MAX_RESOLUTION
@@ -54,7 +60,10 @@ cdef class Evaluator:
 
     def __call__(self, /, *values, **named):
         result = self.evaluate_numbers(values, named)
-        return self._call(values, named) if result is None else result
+        if result is None:
+            result = self._call(values, named)
+        feclearexcept(FE_ALL_EXCEPT)  # or np.vectorize would report lanes that were discarded
+        return result
 
     cdef dict evaluate_numbers(self, tuple values, dict named):
         cdef double row[FEW_VARIABLES]

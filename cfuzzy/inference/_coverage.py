@@ -1,0 +1,188 @@
+"""Finds the boxes of input space in which no rule fires, without sampling it.
+
+Each input's range splits into stretches where every clause is 0, between 0 and 1, or 1. Where a
+premise is above 0 is then a union of boxes, each a bit mask of stretches for every input.
+"""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfuzzy._arrays import Floats
+from cfuzzy.inference._cells import turning_points
+from cfuzzy.inference._formulas import clause_formula
+from cfuzzy.inference._rules import Clause, Premise, clauses_of
+from cfuzzy.inference._variables import Variable
+from cfuzzy.sets._formula import run
+
+if TYPE_CHECKING:
+    from cfuzzy.inference._systems import InferenceSystem
+
+MOST_GAPS = 100_000
+MOST_BOXES = 100_000  # of one premise
+MOST_STEPS = 500_000
+MOST_INPUTS = 250
+NILPOTENT = ("lukasiewicz", "drastic")
+
+Box = tuple[int, ...]
+Interval = tuple[float, float]
+# The gaps in the remaining inputs: runs of this input's stretches, each with the gaps under it.
+Gaps = tuple[tuple[int, int, "Gaps"], ...] | None
+
+
+class Gap(NamedTuple):
+    """A box in which no rule concludes `output`: (low, high) for each input, ends included."""
+
+    output: str
+    region: Mapping[str, Interval]
+
+    @property
+    def example(self) -> dict[str, float]:
+        """The middle of the box, ready to pass to the system."""
+        return {name: (low + high) / 2 for name, (low, high) in self.region.items()}
+
+
+def coverage_gaps(system: "InferenceSystem") -> list[Gap]:
+    if len(system.inputs) > MOST_INPUTS:
+        raise _too_hard(f"{MOST_INPUTS} inputs")
+    space = _Space(system)
+    names = [variable.name for variable in system.inputs]
+    boxes: dict[str, set[Box]] = {variable.name: set() for variable in system.outputs}
+    for rule in system.rules:
+        for clause in rule.conclusions if rule.weight else ():
+            boxes[clause.variable].update(space.boxes(rule.premise, False, True))
+    gaps = (
+        Gap(output, dict(zip(names, region, strict=True)))
+        for output, covered in boxes.items()
+        for region in space.regions(space.uncovered(list(covered)), 0)
+    )
+    found = list(islice(gaps, MOST_GAPS + 1))
+    if len(found) > MOST_GAPS:
+        raise _too_hard(f"{MOST_GAPS:,} separate gaps, such as {found[0]},")
+    return found
+
+
+def _too_hard(limit: str) -> ValueError:
+    return ValueError(
+        f"This system needs more than {limit} to describe its coverage. "
+        "Evaluate it on a sample of rows instead: the warning counts those that fire no rule."
+    )
+
+
+class _Space:
+    def __init__(self, system: "InferenceSystem") -> None:
+        self.norms = {"and": system.conjunction, "or": system.disjunction}
+        self.stretches: list[list[Interval]] = []
+        self.masks: dict[Clause, tuple[int, int, int]] = {}  # its input, where above 0, where 1
+        used = {clause for rule in system.rules for clause in clauses_of(rule.premise)}
+        for index, variable in enumerate(system.inputs):
+            clauses = [clause for clause in used if clause.variable == variable.name]
+            stretches, states = _stretches(variable, clauses)
+            self.stretches.append(stretches)
+            for clause, state in zip(clauses, states, strict=True):
+                self.masks[clause] = index, _as_bits(state > 0), _as_bits(state == 2)
+        self.everywhere = tuple((1 << len(stretches)) - 1 for stretches in self.stretches)
+        self.boxes = functools.cache(self.find_boxes)
+
+    def find_boxes(self, premise: Premise, is_full: bool, holds: bool) -> list[Box]:
+        """Where the premise is 1 (if `is_full`) or above 0; or, unless `holds`, where it is not."""
+        if isinstance(premise, Clause):
+            index, above_zero, full = self.masks[premise]
+            mask = (full if is_full else above_zero) ^ (0 if holds else self.everywhere[index])
+            return [(*self.everywhere[:index], mask, *self.everywhere[index + 1 :])] if mask else []
+        operator, operands = premise
+        if operator == "not":
+            return self.boxes(operands[0], not is_full, not holds)
+        if operands and self.norms[operator] in NILPOTENT and is_full == (operator == "or"):
+            raise ValueError(
+                f"With the {self.norms[operator]} '{operator}', where '{premise}' applies is not "
+                "made of boxes. Evaluate the system on a sample of rows instead."
+            )
+        parts = [self.boxes(operand, is_full, holds) for operand in operands]
+        if holds == (operator == "or"):
+            return [box for part in parts for box in part]
+        boxes = [self.everywhere]
+        for part in parts:
+            if len(boxes) * len(part) > MOST_BOXES:
+                raise _too_hard(f"{MOST_BOXES:,} boxes for one rule")
+            overlaps = {tuple(map(int.__and__, a, b)) for a in boxes for b in part}
+            boxes = [box for box in overlaps if all(box)]
+        return boxes
+
+    def uncovered(self, boxes: Sequence[Box]) -> Gaps:
+        # Sets of boxes are bit masks too: those that reach each stretch, and those that reach
+        # everywhere in the inputs after each.
+        n_inputs = len(self.stretches)
+        reaching: list[list[int]] = []
+        finished = [(1 << len(boxes)) - 1]
+        for index in reversed(range(n_inputs)):
+            masks = np.array([box[index] for box in boxes], object)
+            n_stretches = len(self.stretches[index])
+            reaching.insert(0, [_as_bits(masks >> i & 1) for i in range(n_stretches)])
+            finished.insert(0, finished[0] & _as_bits(masks == self.everywhere[index]))
+        known: dict[tuple[int, int], Gaps] = {}
+        interned: dict[tuple[tuple[int, int, int], ...], Gaps] = {}
+
+        def search(index: int, alive: int) -> Gaps:
+            if alive & finished[index]:
+                return None
+            if index == n_inputs:
+                return ()
+            if (index, alive) not in known:
+                if len(known) * (1 + len(boxes) // 4000) > MOST_STEPS:
+                    raise _too_hard(f"{len(known):,} cases")
+                runs: list[tuple[int, int, Gaps]] = []
+                for i, reach in enumerate(reaching[index]):
+                    if (below := search(index + 1, alive & reach)) is not None:
+                        extends = runs and runs[-1][1] == i - 1 and runs[-1][2] is below
+                        runs.append((runs.pop()[0] if extends else i, i, below))
+                key = tuple((first, last, id(below)) for first, last, below in runs)
+                known[index, alive] = interned.setdefault(key, tuple(runs) or None)
+            return known[index, alive]
+
+        return search(0, finished[-1])
+
+    def regions(self, gaps: Gaps, index: int) -> Iterator[tuple[Interval, ...]]:
+        if gaps == ():
+            yield ()
+        for first, last, below in gaps or ():
+            interval = self.stretches[index][first][0], self.stretches[index][last][1]
+            for rest in self.regions(below, index + 1):
+                yield interval, *rest
+
+
+def _as_bits(truths: NDArray[np.generic]) -> int:
+    return int.from_bytes(np.packbits(truths.astype(bool), bitorder="little").tobytes(), "little")
+
+
+def _states(formula: bytes, x: Floats) -> NDArray[np.int8]:
+    degrees = run(formula, x)
+    return (degrees > 0).astype(np.int8) + (degrees == 1)
+
+
+def _stretches(
+    variable: Variable, clauses: Sequence[Clause]
+) -> tuple[list[Interval], NDArray[np.int8]]:
+    """The input's stretches, and each clause's state in each: 0, 1 for between, or 2 for full."""
+    formulas = [clause_formula(clause, variable) for clause in clauses]
+    found = [np.array(variable.range)]
+    for clause, formula in zip(clauses, formulas, strict=True):
+        knots = [*turning_points(variable[clause.term]), *variable.range]
+        x = np.unique(np.clip(knots, *variable.range))
+        # Between knots the degree is monotonic, so each end's state lasts up to one change.
+        near, far = np.append(x[:-1], x[1:]), np.append(x[1:], x[:-1])
+        state = _states(formula, near)
+        for _ in range(64):
+            middle = (near + far) / 2
+            same = _states(formula, middle) == state
+            near, far = np.where(same, middle, near), np.where(same, far, middle)
+        found += [x, near, far]
+    x = np.unique(np.concatenate(found))
+    states = np.array([_states(formula, x) for formula in formulas], np.int8).reshape(-1, len(x))
+    starts = np.flatnonzero(np.append(True, np.diff(states).any(axis=0)))
+    ends = np.append(starts[1:], len(x)) - 1
+    return list(zip(x[starts].tolist(), x[ends].tolist(), strict=True)), states[:, starts]

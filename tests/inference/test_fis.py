@@ -1,0 +1,330 @@
+"""Reading and writing .fis files."""
+
+import os
+import random
+import re
+import shutil
+import subprocess
+import warnings
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import cfuzzy as cf
+
+FAN = """\
+[System]
+Name='fan'
+Type='mamdani'
+Version=2.0
+NumInputs=2
+NumOutputs=1
+NumRules=3
+AndMethod='min'
+OrMethod='max'
+ImpMethod='min'
+AggMethod='max'
+DefuzzMethod='centroid'
+
+[Input1]
+Name='heat'
+Range=[0 40]
+NumMFs=2
+MF1='cool':'trimf',[0 0 40]
+MF2='hot':'gaussmf',[8.5 40]
+
+[Input2]
+Name='damp'
+Range=[0 1]
+NumMFs=1
+MF1='wet':'trapmf',[0.2 0.8 1 2]
+
+[Output1]
+Name='speed'
+Range=[0 10]
+NumMFs=2
+MF1='slow':'trimf',[-5 0 6]
+MF2='fast':'trimf',[4 10 10]
+
+[Rules]
+1 -1, 1 (1) : 1
+2 1, 2 (0.5) : 2
+0 1.20, -1 (1) : 1
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        path = tmp_path / "given.fis"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return cf.read_fis(path, **options)
+
+    return read
+
+
+def sample(system, n=200):
+    low, high = np.transpose([variable.range for variable in system.inputs])
+    return np.random.default_rng(0).uniform(low, high, (n, len(low)))
+
+
+def outputs(system):
+    with warnings.catch_warnings(action="ignore", category=cf.NoRuleFiredWarning):
+        return system.evaluate(sample(system))
+
+
+def rewritten(system, tmp_path):
+    system.write_fis(tmp_path / "written.fis")
+    return cf.read_fis(tmp_path / "written.fis")
+
+
+def test_a_file_is_read_and_written_back_as_it_was(read, tmp_path):
+    system = read(FAN)
+    assert [str(rule) for rule in system.rules] == [
+        "if heat is cool and damp is not wet then speed is slow",
+        "if heat is hot or damp is wet then speed is fast with 0.5",
+        "if damp is very wet then speed is not slow",
+    ]
+    assert repr(system.inputs[0]["hot"]) == "gaussian(40, 8.5)"
+    system.write_fis(tmp_path / "out.fis")
+    assert (tmp_path / "out.fis").read_text() == FAN
+    assert sorted(os.listdir(tmp_path)) == ["given.fis", "out.fis"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + FAN.replace("\n", "\r\n").rstrip(),
+        FAN.replace("\n", "\r"),
+        FAN.replace("\n", " % it's a note\n\n  # and another\n\t"),
+        FAN.replace("=", " = ").replace(":", " : ").replace(",", " , "),
+        FAN.replace("Version=2.0\n", "").replace("NumRules=3", "NumRules=49"),
+        FAN.replace("Version=2.0", "Version='R2024a'\nDisableStructuralChecks=0"),
+        FAN.replace("AndMethod='min'", "AndMethod=''").replace("OrMethod='max'", "OrMethod="),
+        FAN.replace("[0 0 40]", "[0, 0, 4e1, 0]").replace("[8.5 40]", "[-17/2 40 0 0]"),
+        FAN.replace("1 -1, 1 (1) : 1", "1.000\t-1.000 1.000 (1.000):1"),
+        FAN.replace("'", '"'),
+        FAN.upper(),
+        FAN.replace("MF2=", "MF1="),
+        re.sub("(MF1.*)\n(MF2.*)", r"\2\n\1", FAN),
+        FAN + "1 1, 0 (1) : 1\n0 0, 1 (1) : 2\n",
+    ],
+)
+def test_habits_of_real_files_change_nothing(read, text):
+    assert_array_equal(outputs(read(text)), outputs(read(FAN)))
+
+
+@pytest.mark.parametrize(
+    "name", ["air flow", "a-b*c", "and", "温度", "50% #2", "it's", "x=y:z,[1]", " pad ", "a\u2028b"]
+)
+def test_names_survive(read, name, tmp_path):
+    system = read(re.sub("'(fan|heat|speed|hot|fast)'", lambda _: f"'{name}'", FAN))
+    for each in system, rewritten(system, tmp_path):
+        assert each.name == each.inputs[0].name == each.outputs[0].name == name
+        assert list(each.inputs[0].terms) == ["cool", name]
+        assert_array_equal(outputs(each), outputs(read(FAN)))
+
+
+def test_repeated_and_empty_names_stay_distinct(read):
+    text = FAN.replace("'cool'", "'hot'").replace("'damp'", "'heat'").replace("'slow'", "''")
+    system = read(text.replace("[8.5 40]", "[8.5 40]\nMF3='hot_2':'smf',[0 1]"))
+    assert [variable.name for variable in system.inputs] == ["heat", "heat_2"]
+    assert list(system.inputs[0].terms) == ["hot", "hot_3", "hot_2"]
+    assert list(system.outputs[0].terms) == ["mf1", "fast"]
+    assert_array_equal(outputs(system), outputs(read(FAN)))
+
+
+@pytest.mark.parametrize(
+    ("term", "expected"),
+    [
+        ("'gauss2mf',[2 10 4 20]", cf.two_sided_gaussian(10, 2, 20, 4)),
+        ("'gbellmf',[-4 1.5 20]", lambda x: 1 / (1 + abs((x - 20) / 4) ** 3)),
+        ("'gbellmf',[4 -1.5 20.1]", lambda x: 1 / (1 + abs((x - 20.1) / 4) ** -3)),
+        ("'sigmf',[-pi/4 20]", lambda x: 1 / (1 + np.exp(np.pi / 4 * (x - 20)))),
+        ("'dsigmf',[1 9 1 20]", lambda x: 1 / (1 + np.exp(9 - x)) - 1 / (1 + np.exp(20 - x))),
+        ("'psigmf',[1 9 -2 20]", lambda x: 1 / (1 + np.exp(9 - x)) / (1 + np.exp(2 * x - 40))),
+        ("'smf',[20 11]", lambda x: x >= 15.5),
+        ("'pimf',[0 30 10 40]", lambda x: cf.s_curve(0, 30)(x) * cf.z_curve(10, 40)(x)),
+        ("'trapmf',[-Inf -Inf 10 20]", lambda x: np.interp(x, [10, 20], [1, 0])),
+        ("'linsmf',[10 20]", lambda x: np.interp(x, [10, 20], [0, 1])),
+        ("'rampmf',[20 10]", lambda x: np.interp(x, [10, 20], [1, 0])),
+        ("'rectmf',[10 20]", lambda x: abs(x - 15) <= 5),
+        ("'discretemf',[0 0.5 10 1 20 0]", lambda x: np.interp(x, [0, 10, 20], [0.5, 1, 0])),
+    ],
+)
+def test_membership_functions(read, term, expected):
+    x = np.arange(41.0)
+    system = read(FAN.replace("'gaussmf',[8.5 40]", term))
+    assert_allclose(system.inputs[0]["hot"](x), expected(x), atol=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("'mamdani'", "'anfis'", "line 3: Type 'anfis' is not one of"),
+        ("'centroid'", "'wtaver'", "line 12: DefuzzMethod 'wtaver' is not one of 'centroid'"),
+        ("AndMethod='min'", "AndMethod='mine'", "line 8: AndMethod 'mine'"),
+        ("AndMethod", "AndMetod", "line 8: .*Did you mean 'AndMethod'"),
+        ("Version=2.0", "TypeReductionMethod='ekm'", "line 4: this is a type-2 system"),
+        ("NumInputs=2", "NumInputs=3", r"line 5: NumInputs is 3, but the last .* \[Input2\]"),
+        ("[Input2]", "[Input1]", r"line 21: \[Input1\] appears twice"),
+        ("Range=[0 40]", "", "line 14: 'heat' has no Range"),
+        ("[0 40]", "[40 0]", "line 16: .*low < high"),
+        ("'gaussmf'", "'mymf'", "line 19: the membership function 'mymf'"),
+        ("[8.5 40]", "[8,5 40]", "line 19: .*decimal commas"),
+        ("[8.5 40]", "[8.5]", "line 19: gaussmf needs 2 parameters"),
+        ("[8.5 40]", "[1/0 40]", "line 19: '1/0' is not a number"),
+        ("[8.5 40]", "[exit() 40]", r"line 19: 'exit\(\)' is not a number"),
+        ("[4 10 10]", "[4 10 9]", "line 32: triangle needs a <= b <= c"),
+        ("MF1='cool'", "%", "line 14: its terms are numbered 2, and NumMFs is not 1"),
+        ("2 1, 2", "3 1, 2", "line 36: 'heat' has 2 terms"),
+        ("2 1, 2", "2, 1 2", "line 36: expected 2 input and 1 output indices"),
+        ("(0.5) : 2", "(1.5) : 2", "line 36: a rule's weight"),
+        ("(0.5) : 2", "(0.5) : 3", "line 36: a rule ends in 1"),
+        ("(0.5) : 2", "", "line 36: expected a rule like"),
+        ("1.20", "1.01", "line 37: .*'seldom'"),
+        (FAN[FAN.index("[Rules]") :], "", r"line 7: there is no \[Rules\] section"),
+        (FAN, "", r"line 1: there is no \[System\]"),
+        (FAN, "a,b\n1,2", r"line 1: a \.fis file starts with"),
+    ],
+)
+def test_errors_give_file_line_and_cause(read, old, new, message):
+    with pytest.raises(ValueError, match=r"given\.fis, " + message):
+        read(FAN.replace(old, new))
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16", "utf-16-le"])
+def test_other_encodings_must_be_named(read, encoding):
+    data = FAN.replace("heat", "жара").encode(encoding)
+    with pytest.raises(ValueError, match="encoding="):
+        read(data)
+    assert read(data, encoding=encoding).inputs[0].name == "жара"
+
+
+def test_mangled_files_open_or_give_a_clear_error(read):
+    rng = random.Random(0)
+    pieces = re.findall(r"[\w.]+|.|\n", FAN)
+    extras = [*pieces, "1e999", "-inf", "nan", "1e-320", "sugeno", "tsukamoto", "linear", "9" * 30]
+    n_opened = 0
+    for _ in range(1000):
+        mangled = list(pieces)
+        for _ in range(rng.randint(1, 2)):
+            at = rng.randrange(len(mangled))
+            mangled[at : at + rng.randint(0, 2)] = rng.choices(extras, k=rng.randint(0, 2))
+        try:
+            outputs(read("".join(mangled)))
+            n_opened += 1
+        except ValueError as error:
+            assert re.search(r"given\.fis, line \d+: ", str(error))
+    assert n_opened > 100
+
+
+def every_shape():
+    terms = [
+        cf.triangle(-np.inf, 1 / 3, 0.9),
+        cf.trapezoid(0.1, 0.5, 0.7, np.inf),
+        cf.triangle(0, 0.4, 1),
+        cf.gaussian(0.2, 0.3),
+        cf.two_sided_gaussian(0.2, 0.1, 0.6, 0.3),
+        cf.bell(0.7, 0.2, 1.5),
+        cf.sigmoid(0.4, -9),
+        cf.sigmoid_difference(0.2, 9, 0.8, 9),
+        cf.sigmoid_product(0.3, 8, 0.6, -5),
+        cf.s_curve(0.1, 0.8),
+        cf.z_curve(0.3, 0.9),
+        cf.pi_curve(0, 0.3, 0.4, 0.95),
+    ]
+    a, b, y = (cf.Variable(n, (0, 1), {f"t{i}": t for i, t in enumerate(terms)}) for n in "aby")
+    hedges = ["", "not", "very", "not somewhat", "somewhat", "very very"]
+    rules = [
+        f"if b is t{i} {['and', 'or'][i % 2]} a is {hedges[i % 6]} t{(i + 5) % 12} "
+        f"then y is t{(i + 2) % 12} with {1 - i / 16}"
+        for i in range(12)
+    ]
+    functions = {f"t{i}": cf.linear({"b": i / 7}, 1e-5) if i % 2 else -i for i in range(12)}
+    return [
+        cf.Mamdani([a, b], y, rules),
+        cf.Mamdani([a, b], y, rules, implication="product", aggregation="sum"),
+        cf.Mamdani([a, b], y, rules, conjunction="einstein", disjunction="hamacher"),
+        cf.Sugeno([a, b], cf.Variable("y", (0, 1), functions), rules),
+    ]
+
+
+@pytest.mark.parametrize("system", every_shape())
+def test_a_round_trip_changes_no_output(system, tmp_path):
+    assert_array_equal(outputs(rewritten(system, tmp_path)), outputs(system))
+
+
+@pytest.mark.skipif(not shutil.which("fuzzylite"), reason="needs the fuzzylite command")
+@pytest.mark.parametrize("system", every_shape())
+def test_fuzzylite_reads_what_we_write(system, tmp_path):
+    system.write_fis(tmp_path / "ours.fis")
+    np.savetxt(tmp_path / "in.fld", sample(system), "%.12f")
+    command = "fuzzylite -i ours.fis -of fld -o out.fld -d in.fld -decimals 9 -dheader false"
+    subprocess.run(command.split(), cwd=tmp_path, check=True, timeout=60)
+    assert_allclose(np.loadtxt(tmp_path / "out.fld")[:, 2:], outputs(system), atol=3e-4)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"clip": True}, "clip=True"),
+        ({"name": "a' % b"}, "the name"),
+        (
+            {"rules": "if food is tasty or food is rancid then tip is cheap"},
+            "two clauses about 'food'",
+        ),
+        (
+            {"rules": "if food is tasty or food is rancid and always then tip is cheap"},
+            "both 'and' and 'or'",
+        ),
+        (
+            {"rules": "if not (food is tasty or service is poor) then tip is cheap"},
+            "before brackets",
+        ),
+        ({"rules": "if food is very not tasty then tip is cheap"}, "'not' after.*rule 1"),
+        ({"rules": "if food is tasty^1.25 then tip is cheap"}, "the power 1.25"),
+        ({"rules": [], "outputs": cf.Variable("y", (0, 1), {}, default=0)}, "default of 'y'"),
+        ({"rules": [], "outputs": cf.Variable("y", (0, 1), {"t": ~cf.singleton(0)})}, "term 't'"),
+    ],
+)
+def test_what_the_format_cannot_hold_is_refused(tipper, changes, message, tmp_path):
+    (tmp_path / "old.fis").write_text("old")
+    with pytest.raises(ValueError, match="cannot hold.*" + message):
+        tipper.replace(**changes).write_fis(tmp_path / "old.fis")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_failed_write_leaves_the_old_file(tipper, tmp_path, monkeypatch):
+    def fail(_):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "old.fis").write_text("old")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(OSError, match="No space.*old.fis"):
+        tipper.write_fis(tmp_path / "old.fis")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_saved_systems_open_and_survive_a_round_trip(saved_systems, tmp_path):
+    paths = sorted(saved_systems.glob("as_saved/*.fis"))
+    assert paths
+    for path in paths:
+        system = cf.read_fis(path)
+        assert np.isfinite(outputs(system)).any()
+        assert_array_equal(outputs(rewritten(system, tmp_path)), outputs(system), path.name)
+
+
+def test_saved_systems_agree_with_fuzzylite(saved_systems):
+    paths = sorted(saved_systems.glob("with_outputs/*.fis"))
+    assert paths
+    for path in paths:
+        system = cf.read_fis(path)
+        X, expected = np.hsplit(
+            np.loadtxt(path.with_suffix(".fld"), skiprows=1), [len(system.inputs)]
+        )
+        with warnings.catch_warnings(action="ignore", category=cf.NoRuleFiredWarning):
+            result = system.evaluate(X)
+        spans = np.nanmax(expected, axis=0) - np.nanmin(expected, axis=0)
+        assert_allclose(result / spans, expected / spans, rtol=0, atol=3e-4, err_msg=path.name)
