@@ -93,6 +93,14 @@ def test_many_chunks_and_threads():
     assert_array_equal(np.sort(three.links), np.sort(stored.links))
 
 
+def test_rows_whose_relation_would_not_fit_in_memory():
+    X = np.random.default_rng(6).permutation(100_000).astype(np.float32)
+    X[X >= 70_000] += 50
+    tree = cf.closure_clustering(X, "manhattan", "none")
+    assert tree.n_classes.tolist() == [100_000, 2, 1]
+    assert_array_equal(tree.labels(n_classes=2), (X >= 70_000) != (X[0] >= 70_000))
+
+
 def test_f_statistics_equal_the_definition():
     X = np.random.default_rng(4).random((25, 3)) * [1, 10, 100]
     tree, scaled = cf.closure_clustering(X, "euclidean"), X / X.max(0)

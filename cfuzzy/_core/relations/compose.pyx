@@ -154,7 +154,11 @@ cdef int update_band(Product* job, Runner* runner) noexcept nogil:
     # Shallow tiles are bound by writing `out`, which goes best a few rows at a time.
     job.task_walks = min(job.n_walks, 8 if job.depth <= 32 or job.n_panels < 8 else BAND_WALKS)
     cdef double panel_nanoseconds = (job.task_walks + 1) * (job.depth + 8) * 2.0
-    job.task_panels = min(job.n_panels, 1 + <Py_ssize_t> (20_000 / panel_nanoseconds))
+    # Neighbouring panels share cache lines of B and of `out`, so a task takes several.
+    job.task_panels = max(
+        1 + <Py_ssize_t> (20_000 / panel_nanoseconds), min(job.n_panels // 16, 4)
+    )
+    job.task_panels = min(job.task_panels, job.n_panels)
     cdef Py_ssize_t n_tasks = (
         ceil_div(job.n_panels, job.task_panels) * ceil_div(job.n_walks, job.task_walks)
     )
