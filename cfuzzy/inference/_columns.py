@@ -49,6 +49,8 @@ def _keys(table: Any) -> Sequence[Any] | None:
     """The names in a mapping, a data frame, one row of it, or a structured array."""
     if isinstance(table, np.ndarray):
         return table.dtype.names
+    if type(table) in (list, tuple):
+        return None
     if isinstance(table, Mapping):
         return tuple(table)
     if hasattr(table, "keys") and getattr(table, "ndim", 0) == 1:
@@ -65,20 +67,40 @@ def _check_present(names: Sequence[str], keys: Sequence[Any]) -> None:
             )
 
 
-def split_table(names: Sequence[str], X: Any) -> list[NDArray[Any]]:
-    """The inputs' columns: by name if X names any of them, and otherwise in order."""
-    folded = {str(key).strip().casefold() for key in _keys(X) or ()}
-    if isinstance(X, Mapping) or (folded and any(name.casefold() in folded for name in names)):
-        return as_columns(names, match_inputs(names, [X], {}))
-    table = as_numbers(X, "X")
-    if table.ndim == 1 and len(names) == 1:
-        return [table]
-    if table.shape[-1:] != (len(names),):
-        raise ValueError(
-            f"X must have a column for each of the {len(names)} inputs ({listed(names)}), "
-            f"but has shape {table.shape}."
-        )
-    return [table[..., i] for i in range(len(names))]
+def evaluate_table(
+    system: "InferenceSystem", X: Any, resolution: int, n_threads: int | None
+) -> tuple[Floats, int]:
+    """The table of outputs, and the count of rows that fired no rule."""
+    names, n_outputs = system._names, len(system.outputs)
+    if _names_an_input(X, names):
+        inputs = as_columns(names, match_inputs(names, [X], {}))
+    else:
+        X = as_numbers(X, "X")
+        if X.ndim == 1 and len(names) == 1:
+            X = X[:, None]
+        if X.shape[-1:] != (len(names),):
+            raise ValueError(
+                f"X must have a column for each of the {len(names)} inputs ({listed(names)}), "
+                f"but has shape {X.shape}."
+            )
+        if X.ndim <= 2 and X.dtype.kind == "f" and X.size <= BUFFER_ROWS:  # Spare it the overhead.
+            table = np.empty((*X.shape[:-1], n_outputs), X.dtype)
+            arrays = (X, table) if X.ndim == 2 else (X[None], table[None])
+            if (n_unfired := system._run(arrays, resolution, n_threads)) >= 0:
+                return table, n_unfired
+        inputs = [X[..., i] for i in range(len(names))]
+    shape, dtype = _result_layout(inputs, n_outputs)
+    table = np.empty((*shape, n_outputs), dtype)
+    outputs = [table[..., i] for i in range(n_outputs)]
+    return table, fill_outputs(system, inputs, outputs, resolution, n_threads)
+
+
+def _names_an_input(X: Any, names: Sequence[str]) -> bool:
+    """Even in another case, so that a near miss is an error and not a table read by position."""
+    if (keys := _keys(X)) is None:
+        return False
+    folded = {str(key).strip().casefold() for key in keys}
+    return isinstance(X, Mapping) or any(name.strip().casefold() in folded for name in names)
 
 
 def as_columns(names: Sequence[str], values: Sequence[Any]) -> list[NDArray[Any]]:
@@ -99,17 +121,19 @@ def common_shape(columns: Sequence[NDArray[Any]]) -> tuple[int, ...]:
     return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
 
 
-def new_results(columns: Sequence[NDArray[Any]], n_outputs: int, as_table: bool) -> list[Floats]:
-    """One table, or an array for each output. They are float32 if all the array inputs are."""
+def _result_layout(columns: Sequence[NDArray[Any]], n_outputs: int) -> tuple[tuple[int, ...], type]:
+    """An output's shape, and its type: float32 if all inputs that are not lone numbers have it."""
     shape = common_shape(columns)
     arrays = [column for column in columns if column.ndim] or columns
-    dtype = np.dtype(np.float32 if all(a.dtype == np.float32 for a in arrays) else np.float64)
-    check_fits_memory((*shape, n_outputs), dtype.itemsize, "The result", "Evaluate it in parts.")
-    if as_table:
-        return [np.empty((*shape, n_outputs), dtype)]
-    return [
-        np.empty(shape, dtype, "F" if np.isfortran(arrays[0]) else "C") for _ in range(n_outputs)
-    ]
+    is_single = all(array.dtype == np.float32 for array in arrays)
+    check_fits_memory((*shape, n_outputs), 8 - 4 * is_single, "The result", "Evaluate it in parts.")
+    return shape, np.float32 if is_single else np.float64
+
+
+def new_outputs(columns: Sequence[NDArray[Any]], n_outputs: int) -> list[Floats]:
+    shape, dtype = _result_layout(columns, n_outputs)
+    is_fortran = len(shape) > 1 and any(map(np.isfortran, columns))
+    return [np.empty(shape, dtype, "F" if is_fortran else "C") for _ in range(n_outputs)]
 
 
 def fill_outputs(

@@ -92,16 +92,14 @@ class InferenceSystem(binding.Evaluator):
         """
         if resolution is not None:
             resolution = whole_number(resolution, "resolution", 2, binding.MAX_RESOLUTION)
-        inputs = _columns.split_table(self._names, X)
-        (table,) = _columns.new_results(inputs, len(self.outputs), as_table=True)
-        outputs = [table[..., i] for i in range(len(self.outputs))]
-        if n_unfired := _columns.fill_outputs(self, inputs, outputs, resolution or 0, n_threads):
-            _columns.warn_unfired(self, n_unfired, outputs[0].size)
+        table, n_unfired = _columns.evaluate_table(self, X, resolution or 0, n_threads)
+        if n_unfired:
+            _columns.warn_unfired(self, n_unfired, table.size // len(self.outputs))
         return table
 
     def _call(self, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
         inputs = _columns.as_columns(self._names, _columns.match_inputs(self._names, values, named))
-        outputs = _columns.new_results(inputs, len(self.outputs), as_table=False)
+        outputs = _columns.new_outputs(inputs, len(self.outputs))
         if n_unfired := _columns.fill_outputs(self, inputs, outputs, 0, None):
             _columns.warn_unfired(self, n_unfired, outputs[0].size)
         return {

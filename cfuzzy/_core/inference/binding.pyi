@@ -20,5 +20,5 @@ class Evaluator:
         output_names: tuple[str, ...],
     ) -> None: ...
     def _run(
-        self, columns: Sequence[NDArray[Any]], resolution: int, n_threads: int | None
+        self, arrays: Sequence[NDArray[Any]], resolution: int, n_threads: int | None
     ) -> int: ...

@@ -4,7 +4,7 @@ from cpython.float cimport PyFloat_AsDouble, PyFloat_Check
 from cpython.long cimport PyLong_Check
 from libc.stdint cimport int32_t
 
-from cfuzzy._core.common cimport FLOAT64, OK, Matrix, allocate, release
+from cfuzzy._core.common cimport FLOAT64, OK, Matrix, allocate, cell, release
 from cfuzzy._core.inference cimport interface, layout
 from cfuzzy._core.inference.interface cimport Kernels, Program, cf_load_inference_64
 from cfuzzy._core.runtime cimport Team, address, as_matrix, variant
@@ -89,22 +89,27 @@ cdef class Evaluator:
             return None
         return {self.output_names[i]: row[n_inputs + i] for i in range(n_outputs)}
 
-    def _run(self, columns, Py_ssize_t resolution, n_threads):
-        """Fill the output columns, which follow the inputs.
+    def _run(self, arrays, Py_ssize_t resolution, n_threads):
+        """Fill the outputs. The vectors and tables in `arrays` hold the inputs, then the outputs.
 
         Returns the count of rows that fired no rule, or -1 if an input is infinite.
         """
-        cdef Py_ssize_t n_inputs = len(self.input_names), n_unfired = 0, i
+        cdef Py_ssize_t n_inputs = len(self.input_names), n_unfired = 0, i = 0, j
         cdef Py_ssize_t n_columns = n_inputs + len(self.output_names)
         cdef Team team = Team(n_threads)
         cdef Kernels kernels
+        cdef Matrix table
         cdef int status
         cdef Matrix* matrices = <Matrix*> allocate(n_columns * sizeof(Matrix))
         if matrices == NULL:
             raise MemoryError
         try:
-            for i in range(n_columns):
-                matrices[i] = as_matrix(columns[i])
+            for array in arrays:
+                table = as_matrix(array)
+                for j in range(min(table.n_columns, n_columns - i)):
+                    matrices[i] = table
+                    matrices[i].data, matrices[i].n_columns = cell(&table, 0, j), 1
+                    i += 1
             cf_load_inference_64(&kernels, variant())
             with nogil:
                 status = kernels.evaluate(
