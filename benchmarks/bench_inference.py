@@ -37,7 +37,9 @@ def controller(counts, shape="triangle", kind=cf.Mamdani, **options):
     elif kind is cf.Sugeno:
         output = cf.Variable("y", (0, 1), peaks)
     else:
-        ramps = {name: cf.trapezoid(y / 2, (y + 1) / 2, np.inf, np.inf) for name, y in peaks.items()}
+        ramps = {
+            name: cf.trapezoid(y / 2, (y + 1) / 2, np.inf, np.inf) for name, y in peaks.items()
+        }
         output = cf.Variable("y", (0, 1), ramps)
     last = sum(counts) - len(counts)
     rows = [
@@ -187,6 +189,7 @@ def evaluation_cases(size, rng):
             system = controller(counts, shape, **{option: value})
             yield batch_case(f"Mamdani, {shape}, {value}", system, rows, peer)
         yield batch_case(f"Sugeno, {shape}", controller(counts, shape, cf.Sugeno), X, "ferrifuzz")
+    # pyfuzzylite joins the strengths of rules that share a term before inverting, so values differ.
     yield batch_case("Tsukamoto", controller(counts, kind=cf.Tsukamoto), X, "pyfuzzylite")
 
     side, system = RASTER_SIDES[size], controller(counts)
@@ -222,7 +225,9 @@ def tool_cases(size, rng):
         yield Case("read_fis", shape, partial(cf.read_fis, path))
 
     X = rng.random((max(ROWS[size], 20), 4))
-    convert = partial(cf.sugeno_from_clusters, cf.fcm(X, 5, 2, init=X[:5]), X, np.sin(X.sum(axis=1)))
+    convert = partial(
+        cf.sugeno_from_clusters, cf.fcm(X, 5, 2, init=X[:5]), X, np.sin(X.sum(axis=1))
+    )
     yield Case("sugeno_from_clusters", f"{len(X):,} x 4, c=5", convert)
 
 

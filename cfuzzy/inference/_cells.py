@@ -87,12 +87,11 @@ def find_rise(variable: Variable, clause: Clause) -> tuple[float, ...]:
             f"A Tsukamoto conclusion must only rise or only fall over its output's range, "
             f"but '{clause}' does not on {variable.range}. Use a ramp, S or Z curve, or sigmoid."
         )
-    start = np.flatnonzero(degrees <= degrees[0])[-1]
-    end = np.flatnonzero(degrees >= degrees[-1])[0]
-    if _is_straight(clause, term) or getattr(term, "kind", "").endswith("curve"):
-        # Beside a corner, the degree differs from the corner's by rounding.
-        start = np.flatnonzero(degrees <= degrees[0] + 1e-12 * (degrees[-1] - degrees[0]))[-1]
-    straight = _is_straight(clause, term) and end - start <= 2 and start % 2 == 0
+    # The degree just inside a cell differs from that at its corner by rounding.
+    slack = 1e-12 * (degrees[-1] - degrees[0]) * _is_straight(clause, term)
+    start = np.flatnonzero(degrees <= degrees[0] + slack)[-1]
+    end = np.flatnonzero(degrees >= degrees[-1] - slack)[0]
+    straight = _is_straight(clause, term) and start % 2 == 0 and end == start + 1
     return points[start], points[end], degrees[0], degrees[-1], float(straight)
 
 

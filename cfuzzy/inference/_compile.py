@@ -20,7 +20,7 @@ from cfuzzy.inference._formulas import (
 )
 from cfuzzy.inference._rules import Clause, Compound, Premise, Rule
 from cfuzzy.inference._variables import Linear, Variable
-from cfuzzy.sets._formula import step
+from cfuzzy.sets._formula import X, step
 
 if TYPE_CHECKING:
     from cfuzzy.inference._systems import InferenceSystem
@@ -135,7 +135,7 @@ class _Compiler:
     def hedged_strength(self, rule: Rule, clause: Clause) -> int:
         if "not" in clause.hedges:
             raise ValueError(f"A Sugeno conclusion is a number, so 'not' has no meaning in: {rule}")
-        weighted = step("x") + step("divide", 1 / rule.weight)
+        weighted = X + step("divide", 1 / rule.weight)
         slot = self.slot(rule.premise)[1]
         return self.step(weighted + step("power", singleton_power(clause)), slot, slot)
 

@@ -3,7 +3,7 @@
 from cfuzzy._core.sets.binding import NORMS
 from cfuzzy.inference._rules import Clause, power_of
 from cfuzzy.inference._variables import Variable
-from cfuzzy.sets._formula import step
+from cfuzzy.sets._formula import COMPLEMENT, X, Y, step
 
 CONJUNCTIONS = {"min" if name == "minimum" else name: code for name, code in NORMS.items()}
 DISJUNCTIONS = {
@@ -15,16 +15,16 @@ def clause_formula(clause: Clause, variable: Variable) -> bytes:
     """The clause's degree at x."""
     formula: bytes = variable[clause.term]._formula
     for hedge in reversed(clause.hedges):
-        formula += step("complement") if hedge == "not" else step("power", power_of(hedge))
+        formula += COMPLEMENT if hedge == "not" else step("power", power_of(hedge))
     return formula
 
 
 def conjunction_formula(name: str) -> bytes:
-    return step("x") + step("y") + step("t_norm", CONJUNCTIONS[name])
+    return X + Y + step("t_norm", CONJUNCTIONS[name])
 
 
 def disjunction_formula(name: str) -> bytes:
-    return step("x") + step("y") + step("t_conorm", DISJUNCTIONS[name])
+    return X + Y + step("t_conorm", DISJUNCTIONS[name])
 
 
 def operator_formulas(conjunction: str, disjunction: str) -> dict[str, bytes]:
@@ -32,7 +32,7 @@ def operator_formulas(conjunction: str, disjunction: str) -> dict[str, bytes]:
     return {
         "and": conjunction_formula(conjunction),
         "or": disjunction_formula(disjunction),
-        "not": step("x") + step("complement"),
+        "not": X + COMPLEMENT,
     }
 
 

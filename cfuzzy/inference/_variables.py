@@ -66,8 +66,8 @@ def linear(coefficients: Mapping[str, float] | Iterable[float], constant: float 
         names, coefficients = tuple(coefficients), coefficients.values()
     elif not isinstance(coefficients, Iterable):
         raise TypeError(f"coefficients must be a mapping or a list, but got {coefficients!r:.60}.")
-    checked = tuple(real_number(value, "A coefficient") for value in coefficients)
-    return Linear(checked, real_number(constant, "constant"), names)
+    checked = tuple(_checked_number(value, "A coefficient") for value in coefficients)
+    return Linear(checked, _checked_number(constant, "constant"), names)
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -156,6 +156,10 @@ class Variable:
         return f"Variable({self.name!r}, {self.range}, {dict(self.terms)}{default})"
 
 
+def _checked_number(value: Any, what: str) -> float:
+    return real_number(value, what, -LARGEST, LARGEST)
+
+
 def _checked_name(name: object, what: str) -> str:
     if not isinstance(name, str):
         raise TypeError(f"{what} must be text, but got {name!r:.60}.")
@@ -168,7 +172,7 @@ def _checked_term(term: object, key: str, name: str) -> Term:
     if isinstance(term, MembershipFunction | Linear):
         return term
     if isinstance(term, numbers.Real):
-        return real_number(term, f"Term {key!r} of {name!r}")
+        return _checked_number(term, f"Term {key!r} of {name!r}")
     raise TypeError(
         f"Term {key!r} of {name!r} must be a membership function such as triangle(0, 1, 2) or, "
         f"in a Sugeno output, a number or linear(...), but got {term!r:.60}."
@@ -181,7 +185,7 @@ def _checked_range(ends: Any, name: str, needs_width: bool) -> tuple[float, floa
         low, high = ends
     except (TypeError, ValueError):
         raise ValueError(f"{what} must be a pair (low, high), but got {ends!r:.60}.") from None
-    low, high = (real_number(end, what, -LARGEST, LARGEST) for end in (low, high))
+    low, high = (_checked_number(end, what) for end in (low, high))
     if high - low < (1 / LARGEST if needs_width else 0):
         raise ValueError(f"{what} must have low < high, but got ({low}, {high}).")
     return low, high

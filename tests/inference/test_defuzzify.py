@@ -247,3 +247,20 @@ def test_sampled_defuzzifiers(by_levels, resolution, variant):
     for name, value in expected.items():
         result = by_levels(terms, defuzzifier=name).evaluate([[0.4, 0.73]], resolution)
         assert result[0, 0] == pytest.approx(value, abs=1e-12)
+
+
+@pytest.mark.parametrize("implication", ["min", "product"])
+@pytest.mark.parametrize("defuzzifier", ["centroid", "bisector", "som", "mom", "lom"])
+def test_round_numbers_and_their_ties_match_the_algebra_of_sets(
+    by_levels, implication, defuzzifier
+):
+    rng = np.random.default_rng(6)
+    norm = implication.replace("min", "minimum")
+    for _ in range(25):
+        corners = np.sort(rng.integers(0, 10, (3, 4)), axis=1) + [0, 0, 0, 1]
+        terms = [cf.trapezoid(*row) for row in corners]
+        system = by_levels(terms, (0, 10), implication=implication, defuzzifier=defuzzifier)
+        for levels in rng.choice([0.25, 0.5, 1], (3, 3)):
+            a, b, c = (t.intersection(h, norm) for t, h in zip(terms, levels, strict=True))
+            expected = (a | b | c).defuzzify(defuzzifier, (0, 10))
+            assert system(*levels)["y"] == pytest.approx(expected, abs=1e-9)

@@ -96,6 +96,8 @@ def test_tsukamoto_inverts_each_term(by_levels, variant):
     assert_allclose(system.evaluate(w)[:, 0], np.average(values, 0, w.T), rtol=1e-12)
     assert_allclose(system.evaluate(np.eye(5))[:, 0], [6, 0, 10, 1, 10], atol=1e-12)
     assert_allclose(system.explain(*w[0]).output_sets["y"].values, np.array(values)[:, 0])
+    jump = by_levels([cf.piecewise_linear([0, 4, 4], [0, 0.5, 1])], (0, 10), kind=cf.Tsukamoto)
+    assert_allclose(jump([0.25, 0.5, 0.75, 1])["y"], [2, 4, 4, 4])
     with pytest.raises(ValueError, match="must only rise or only fall.*'y is t0'"):
         by_levels([cf.triangle(0, 0.5, 1)], kind=cf.Tsukamoto)
 

@@ -195,24 +195,43 @@ cdef void integrate_candidates(
         integrate(row, sums, a, b, 0)
 
 
+cdef void integrate_clipped_sum(
+    const OutputSet* row, Integral* sums, const Candidate* candidate, double a, double b
+) noexcept nogil:
+    # Σ ∫ min(level, degree), level by level, so that none pays for another's kinks.
+    cdef OutputSet alone = row[0]
+    cdef Candidate single = candidate[0]
+    cdef Integral whole = Integral(0, 0, 0, sums.tolerance, 0)
+    cdef double level, flat = 0, n_unclipped = 0
+    cdef Py_ssize_t i
+    alone.candidates, alone.n_candidates = &single, 1
+    single.fired.levels, single.fired.n_levels = &single.fired.tallest, 1
+    for i in range(candidate.fired.n_levels):
+        level = candidate.fired.levels[i]
+        if level <= min(single.left, single.right):
+            flat += level
+        elif level >= max(single.left, single.right):
+            n_unclipped += 1
+        else:
+            single.fired.tallest = level
+            integrate_candidates(&alone, sums, a, b)
+    add_panel(row, sums, a, b, flat, flat / 2)
+    if n_unclipped:
+        single.fired.tallest, whole.tolerance = 1, sums.tolerance / n_unclipped
+        integrate_candidates(&alone, &whole, a, b)
+        sums.area += n_unclipped * whole.area
+        sums.moment += n_unclipped * whole.moment
+
+
 cdef void integrate_cell(OutputSet* row, Integral* sums, Py_ssize_t index) noexcept nogil:
     cdef double a = row.edges[index], b = row.edges[index + 1]
-    cdef Candidate single
-    cdef Py_ssize_t i, j
+    cdef Py_ssize_t i
     enter_cell(row, index, 1e-3 * sums.tolerance / ((b - a) * row.per_span))
-    if row.aggregation != SUM or row.implication != MINIMUM:
+    if row.aggregation == SUM and row.implication == MINIMUM:
+        for i in range(row.n_candidates):
+            integrate_clipped_sum(row, sums, row.candidates + i, a, b)
+    else:
         integrate_candidates(row, sums, a, b)
-        return
-    # A sum is integrated term by term, so that no term pays for another's kinks.
-    cdef OutputSet alone = row[0]
-    alone.candidates, alone.n_candidates = &single, 1
-    for i in range(row.n_candidates):
-        single = row.candidates[i]
-        single.fired.n_levels = 1
-        for j in range(row.candidates[i].fired.n_levels):
-            single.fired.levels = row.candidates[i].fired.levels + j
-            single.fired.tallest = single.fired.levels[0]
-            integrate_candidates(&alone, sums, a, b)
 
 
 cdef double least_area(const OutputSet* row) noexcept nogil:
@@ -231,6 +250,8 @@ cdef double least_area(const OutputSet* row) noexcept nogil:
 cdef double centroid(OutputSet* row) noexcept nogil:
     # ∫ y f(y) dy / ∫ f(y) dy
     cdef double precision = 1e-6 if row.output.form == CURVES else 1e-14
+    if row.aggregation != MINIMUM or row.implication > PRODUCT:  # Some kinks may go unfound.
+        precision /= 5
     cdef Integral sums = Integral(0, 0, 0, precision * least_area(row), 0)
     cdef Py_ssize_t i
     for i in range(row.output.n_cells):
