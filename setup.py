@@ -25,8 +25,8 @@ X86_VARIANTS = {
     "avx512": ["-mavx512f", "-mavx512dq", "-mavx512bw", "-mavx512vl", "-mavx2", "-mfma"],
     "avx2": ["-mavx2", "-mfma"],
 }
-COMMON_FLAGS = ["-g0", "-fvisibility=hidden"]
-KERNEL_FLAGS = ["-O3", "-ffp-contract=fast", "-fno-math-errno", "-fno-wrapv", "-Wno-unused"]
+COMMON_FLAGS = ["-g0", "-fvisibility=hidden", "-Wno-unused"]
+KERNEL_FLAGS = ["-O3", "-ffp-contract=fast", "-fno-math-errno", "-fno-wrapv"]
 
 STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 MACROS = [("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else []

@@ -1,0 +1,285 @@
+# A bounded, weighted stand-in for the data, on which the search runs.
+#
+# Its rows are distinct and ordered by content, so shuffling the data, or replacing repeats by a
+# weight, changes nothing while all rows fit. Otherwise rows are kept at random, with weights that
+# undo their chances. A third of the budget is spread evenly over rows, a third over the cells of
+# some pilot centres, and a third over rings of doubling distance from them. A small, far cluster
+# has either a cell or a ring to itself, so it is not lost.
+
+cdef enum:
+    RINGS = 128
+    PACKED_BYTES = 4_000_000  # a sample up to this size is copied together
+
+
+cdef struct Strata:
+    double typical_distance
+    double* chances  # per unit of weight, for each ring and then each cell
+    uint64_t seed
+    Sample* picks  # one for each worker
+
+
+cdef uint64_t hash_row(
+    const Data* data, const Model* model, Py_ssize_t i, real* row
+) noexcept nogil:
+    # 0 for a row that cannot count: one with no weight, no observed cell or no direction.
+    cdef uint64_t bits = 0
+    cdef bint counts = False
+    cdef Py_ssize_t f
+    if row_weight(data, i) == 0:
+        return 0
+    read_row(row, data, i)
+    for f in range(model.n_features):
+        bits += mix(ordered_bits(row[f]) + f * 0x9e3779b97f4a7c15ULL)
+        counts |= row[f] != 0 if model.metric == COSINE else row[f] == row[f]
+    return mix(bits) | 1 if counts else 0
+
+
+cdef struct Census:
+    const Data* data
+    const Model* model
+    Sample* found
+    uint64_t* seen  # an open-addressed set of hashes
+    Py_ssize_t mask, next_row
+    real* row
+
+
+cdef int find_distinct(void* job, Py_ssize_t index, int worker) noexcept nogil:
+    cdef Census* census = <Census*> job
+    cdef Sample* found = census.found
+    cdef Py_ssize_t start = census.next_row, i, slot
+    cdef uint64_t key
+    census.next_row = min(start + 1 + 1_000_000 // census.model.n_features, census.data.n_rows)
+    for i in range(start, census.next_row):
+        key = hash_row(census.data, census.model, i, census.row)
+        slot = key >> 1 & census.mask
+        while census.seen[slot] != 0 and census.seen[slot] != key:
+            slot = (slot + 1) & census.mask
+        if key != 0 and census.seen[slot] == 0:
+            census.seen[slot] = key
+            found.rows[found.n_rows], found.weights[found.n_rows] = i, row_weight(census.data, i)
+            found.n_rows += 1
+            if found.n_rows == found.capacity:
+                break
+    return OK
+
+
+cdef int distinct_rows(
+    const Data* data, const Model* model, Sample* found, Runner* runner
+) noexcept nogil:
+    # The first distinct rows that count, until `found` is full.
+    cdef Py_ssize_t n_slots = (<Py_ssize_t> 4) << ilogb(<double> found.capacity)
+    cdef uint64_t* seen = <uint64_t*> allocate(8.0 * (n_slots + model.n_features))
+    if seen == NULL:
+        return NO_MEMORY
+    cdef Census census = Census(data, model, found, seen, n_slots - 1, 0, <real*> (seen + n_slots))
+    cdef int status = OK
+    memset(seen, 0, n_slots * sizeof(uint64_t))
+    found.n_rows = 0
+    while status == OK and found.n_rows < found.capacity and census.next_row < data.n_rows:
+        status = run_tasks(runner, find_distinct, &census, 1, 2e6)
+    release(seen)
+    return status
+
+
+cdef inline Data sampled(const Data* data, const Sample* sample) noexcept nogil:
+    cdef Matrix weights = Matrix(<char*> sample.weights, sample.n_rows, 1, 8, 8, FLOAT64)
+    return Data(data.X, weights, sample.rows, sample.n_rows)
+
+
+cdef void* pack(Data* data, const Model* model) noexcept nogil:
+    # Points a small selection at a contiguous copy, which the caller releases.
+    cdef Py_ssize_t d = model.n_features, n = data.n_rows, i
+    if model.metric == PRECOMPUTED or <double> n * d * sizeof(real) > PACKED_BYTES:
+        return NULL
+    cdef Py_ssize_t n_padded = round_up(n, ROWS) + LANES  # so that every tile is read in place
+    cdef real* rows = <real*> allocate(<double> n_padded * d * sizeof(real))
+    if rows != NULL:
+        for i in range(n_padded):
+            read_row(rows + i * d, data, min(i, n - 1))
+        data.selection = NULL
+        data.X = real_matrix(rows, n_padded, d, True)
+    return rows
+
+
+cdef int put_in_order(const Data* data, const Model* model, Sample* sample) noexcept nogil:
+    cdef Py_ssize_t n = sample.n_rows, i, n_kept = 0
+    cdef Keyed* items = <Keyed*> allocate(2.0 * n * sizeof(Keyed) + 8.0 * model.n_features)
+    if items == NULL:
+        return NO_MEMORY
+    cdef Data chosen = sampled(data, sample)
+    cdef Py_ssize_t* rows = <Py_ssize_t*> (items + n)
+    cdef double* weights = <double*> (rows + n)
+    for i in range(n):
+        items[i] = Keyed(hash_row(&chosen, model, i, <real*> (items + 2 * n)), i)
+    sort_keyed(items, items + n, n, 56)
+    memcpy(rows, sample.rows, n * sizeof(Py_ssize_t))
+    memcpy(weights, sample.weights, n * sizeof(double))
+    for i in range(n):
+        if items[i].key == 0:
+            continue
+        if i == 0 or items[i].key != items[i - 1].key:
+            sample.rows[n_kept], sample.weights[n_kept] = rows[items[i].row], 0
+            n_kept += 1
+        sample.weights[n_kept - 1] += weights[items[i].row]
+    sample.n_rows = n_kept
+    release(items)
+    return OK
+
+
+cdef inline void append(Sample* sample, Py_ssize_t row, double weight) noexcept nogil:
+    if sample.n_rows < sample.capacity:
+        sample.rows[sample.n_rows], sample.weights[sample.n_rows] = row, weight
+        sample.n_rows += 1
+
+
+cdef void locate(Tile* tile, const Sweep* sweep, real* cells, real* rings) noexcept nogil:
+    cdef const Strata* strata = <const Strata*> sweep.extra
+    cdef real second[ROWS]
+    cdef Py_ssize_t r
+    cdef vec ring
+    measure(tile, sweep)
+    rank_clusters(tile, sweep.model.n_clusters, cells, rings, second)
+    for r from 0 <= r < ROWS by LANES:
+        ring = vmax(vload(rings + r) / vsplat(strata.typical_distance), vsplat(1))
+        ring = vexponent(vmin(ring, vsplat(REAL_HUGE)))
+        vstore(rings + r, vmin(ring, vsplat(RINGS - 1)))
+
+
+cdef int weigh_strata(Tile* tile, const Sweep* sweep) noexcept nogil:
+    cdef real cells[ROWS]
+    cdef real rings[ROWS]
+    cdef double* masses = tile.sums + MASS
+    cdef Py_ssize_t r
+    locate(tile, sweep, cells, rings)
+    for r in range(tile.n_rows):
+        masses[<int> rings[r]] += tile.row_weights[r]
+        masses[RINGS + <int> cells[r]] += tile.row_weights[r]
+    return OK
+
+
+cdef int pick_rows(Tile* tile, const Sweep* sweep) noexcept nogil:
+    cdef const Strata* strata = <const Strata*> sweep.extra
+    cdef real cells[ROWS]
+    cdef real rings[ROWS]
+    cdef Py_ssize_t r, i
+    cdef double chance
+    locate(tile, sweep, cells, rings)
+    for r in range(tile.n_rows):
+        i = tile.first + r
+        chance = tile.row_weights[r] * (
+            strata.chances[<int> rings[r]] + strata.chances[RINGS + <int> cells[r]]
+        )
+        if uniform_at(strata.seed, i) < chance:
+            append(strata.picks + tile.worker, i, row_weight(sweep.data, i) / fmin(chance, 1))
+    return OK
+
+
+cdef void share_budget(double* masses, Py_ssize_t count, double budget, double base) noexcept nogil:
+    # Each stratum's mass becomes its rows' chance per unit of weight.
+    cdef Py_ssize_t j, n_filled = 0
+    for j in range(count):
+        n_filled += masses[j] > 0
+    for j in range(count):
+        masses[j] = base + (budget / n_filled / masses[j] if masses[j] > 0 else 0)
+
+
+cdef int place_pilots(
+    const Data* data, const Model* model, Sample* sample, Strata* strata, double* pilots,
+    Runner* runner,
+) noexcept nogil:
+    # Seeds them on evenly spread rows, for which `sample` is the storage.
+    cdef Py_ssize_t count = min(sample.capacity, 256 + 16 * model.n_clusters), i, row
+    cdef Seeder seeder
+    sample.n_rows = 0
+    for i in range(count):
+        row = <Py_ssize_t> ((i + uniform_at(~strata.seed, i)) / count * data.n_rows)
+        append(sample, min(row, data.n_rows - 1), row_weight(data, min(row, data.n_rows - 1)))
+    cdef Data pilot_rows = sampled(data, sample)
+    cdef void* packed = pack(&pilot_rows, model)
+    cdef int status = open_seeder(&seeder, &pilot_rows, model, strata.seed, runner)
+    status = status or seed_centers(&seeder, pilots, model.n_clusters)
+    strata.typical_distance = REAL_TINY
+    for i in range(count if status == OK else 0):
+        strata.typical_distance += seeder.nearest[i] / count
+    release(seeder.nearest)
+    release(packed)
+    return status
+
+
+cdef int gather_picks(const Strata* strata, int n_workers, Sample* sample) noexcept nogil:
+    # In row order, whichever thread picked them.
+    cdef Py_ssize_t n = 0, i, worker
+    for worker in range(n_workers):
+        n += strata.picks[worker].n_rows
+    cdef Keyed* items = <Keyed*> allocate(2.0 * n * sizeof(Keyed))
+    if items == NULL:
+        return NO_MEMORY
+    n = 0
+    for worker in range(n_workers):
+        for i in range(strata.picks[worker].n_rows):
+            items[n] = Keyed(strata.picks[worker].rows[i], worker * sample.capacity + i)
+            n += 1
+    sort_keyed(items, items + n, n, 56)
+    sample.n_rows = 0
+    for i in range(n):
+        append(sample, <Py_ssize_t> items[i].key, strata.picks[0].weights[items[i].row])
+    release(items)
+    return OK
+
+
+cdef int pick_by_strata(
+    const Data* data, const Model* given_model, uint64_t seed, Sample* sample, Runner* runner
+) noexcept nogil:
+    cdef Model model = plain_model(given_model, given_model.n_clusters)
+    model.noise = 0
+    cdef Py_ssize_t c = model.n_clusters, width = MASS + RINGS + c, capacity = sample.capacity, j
+    cdef int n_workers = worker_count(runner)
+    cdef double* sums = <double*> allocate(
+        8.0 * (width + c * center_width(&model)) + n_workers * (16.0 * capacity + sizeof(Sample))
+    )
+    if sums == NULL:
+        return NO_MEMORY
+    cdef double* pilots = sums + width
+    cdef double* weights = pilots + c * center_width(&model)
+    cdef Py_ssize_t* rows = <Py_ssize_t*> (weights + n_workers * capacity)
+    cdef Strata strata = Strata(0, sums + MASS, mix(seed), <Sample*> (rows + n_workers * capacity))
+    for j in range(n_workers):
+        strata.picks[j] = Sample(rows + j * capacity, weights + j * capacity, 0, capacity)
+
+    cdef Sweep sweep = new_sweep(data, &model, pilots, weigh_strata, &strata)
+    sweep.sums, sweep.n_sums, sweep.sums_width = sums, 1, width
+    cdef int status = place_pilots(data, &model, sample, &strata, pilots, runner)
+    status = status or run_sweep(&sweep, runner)
+    cdef double third = capacity / 9.0, total = REAL_TINY
+    if status == OK:
+        for j in range(RINGS):
+            total += strata.chances[j]
+        share_budget(strata.chances, RINGS, third, third / total)
+        share_budget(strata.chances + RINGS, c, third, 0)
+        sweep = new_sweep(data, &model, pilots, pick_rows, &strata)
+        status = run_sweep(&sweep, runner) or gather_picks(&strata, n_workers, sample)
+    release(sums)
+    return status
+
+
+cdef int draw_sample(
+    const Data* data, const Model* model, uint64_t seed, Sample* sample, Runner* runner
+) noexcept nogil:
+    # All rows if they fit, and otherwise about a third of the capacity. The sample has at least
+    # n_clusters rows if the data have that many distinct ones.
+    cdef Py_ssize_t i
+    cdef int status = OK
+    sample.n_rows = 0
+    if data.n_rows <= sample.capacity:
+        for i in range(data.n_rows):
+            append(sample, i, row_weight(data, i))
+        return put_in_order(data, model, sample)
+    status = pick_by_strata(data, model, seed, sample, runner) or put_in_order(data, model, sample)
+    if status != OK or sample.n_rows >= model.n_clusters:
+        return status
+    cdef Sample more = Sample(
+        sample.rows + sample.n_rows, sample.weights + sample.n_rows, 0, model.n_clusters
+    )
+    status = distinct_rows(data, model, &more, runner)
+    sample.n_rows += more.n_rows
+    return status or put_in_order(data, model, sample)

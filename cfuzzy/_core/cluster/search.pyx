@@ -1,0 +1,246 @@
+# The choice of m and the global search, both on a sample.
+#
+# The search keeps the best optimum seen. It tries fresh starts, and swaps: the centre whose loss
+# would cost least moves to a costly row. m = 2 stands if the best optimum's centres stay apart.
+# Otherwise m - 1 falls step by step until they are well apart.
+
+cdef struct Search:
+    Problem problem
+    Seeder seeder
+    double* best  # prototypes
+    Scaled least  # their objective; negative before the first
+    double* trial
+    double* centers  # plain centres, for seeding
+    double* per_cluster
+    double* nearest  # each row's two least distances to the best centres, and its label
+    double* second
+    Py_ssize_t* labels
+    bint ranked  # whether those three are up to date
+
+
+cdef void dress(const Model* model, const double* centers, double* prototypes) noexcept nogil:
+    cdef Py_ssize_t d = center_width(model), width = prototype_width(model), k
+    for k in range(model.n_clusters):
+        memcpy(prototypes + k * width, centers + k * d, d * sizeof(double))
+        make_round(prototypes + k * width, model)
+
+
+cdef void undress(const Model* model, const double* prototypes, double* centers) noexcept nogil:
+    cdef Py_ssize_t d = center_width(model), k
+    for k in range(model.n_clusters):
+        memcpy(centers + k * d, prototypes + k * prototype_width(model), d * sizeof(double))
+
+
+cdef int leave_rows(Search* s) noexcept nogil:
+    # One hard step. A centre exactly on a row is stuck there when m is large.
+    cdef const Model* model = s.problem.model
+    if sits_on_rows(model):
+        return OK
+    return hard_means(s.problem.data, model, s.centers, NULL, s.problem.runner)
+
+
+cdef int seed_start(Search* s, Start start) noexcept nogil:
+    cdef const Model* model = s.problem.model
+    cdef Model plain = plain_model(model, model.n_clusters)
+    if start == RANDOM_MEMBERSHIPS and not sits_on_rows(model):
+        return seed_from_random_memberships(&s.seeder, &plain, s.centers)
+    return seed_centers(&s.seeder, s.centers, model.n_clusters) or leave_rows(s)
+
+
+cdef int descend(Search* s, double tol, Py_ssize_t max_iter, Scaled* objective) noexcept nogil:
+    cdef Stopping stopping = Stopping(max_iter, tol, True)
+    cdef Outcome outcome
+    cdef int status = solve_problem(&s.problem, &stopping, s.trial, &outcome)
+    free(outcome.history)
+    objective[0] = outcome.objective
+    return status
+
+
+cdef int attempt(Search* s, double tol, bint* improved) noexcept nogil:
+    # Descends from s.centers: roughly at first, and further only if the best is within reach.
+    cdef const Model* model = s.problem.model
+    cdef Scaled objective
+    cdef bint first = s.least.value < 0
+    dress(model, s.centers, s.trial)
+    cdef int status = descend(s, tol, 100, &objective)
+    if status == OK and (first or quotient(objective, s.least) < 1.01):
+        status = descend(s, 1e-3, 200, &objective)
+    improved[0] = first or quotient(objective, s.least) < 1 - 1e-4
+    if improved[0]:
+        memcpy(s.best, s.trial, model.n_clusters * prototype_width(model) * sizeof(double))
+        s.least, s.ranked = objective, False
+    return status
+
+
+cdef int try_start(Search* s, Start start) noexcept nogil:
+    cdef bint improved
+    # Random memberships begin beside the saddle at the grand mean, where steps are tiny.
+    cdef double tol = 1e-4 if start == RANDOM_MEMBERSHIPS else 1e-2
+    return seed_start(s, start) or attempt(s, tol, &improved)
+
+
+cdef int rank_rows(Search* s) noexcept nogil:
+    # Also sets per_cluster to what losing each centre would cost.
+    cdef const Data* data = s.problem.data
+    cdef Model plain = plain_model(s.problem.model, s.problem.model.n_clusters)
+    cdef double cap = plain.noise if plain.noise > 0 else INFINITY
+    cdef Assignment out = no_assignment()
+    cdef Py_ssize_t i
+    out.labels, out.nearest, out.second_nearest = s.labels, s.nearest, s.second
+    cdef int status = assign(data, &plain, s.centers, &out, s.problem.runner)
+    memset(s.per_cluster, 0, plain.n_clusters * sizeof(double))
+    for i in range(data.n_rows if status == OK else 0):
+        s.nearest[i], s.second[i] = min(s.nearest[i], cap), min(s.second[i], cap)
+        if s.labels[i] >= 0:
+            s.per_cluster[s.labels[i]] += (
+                row_weight(data, i) * plain.frame.weight_scale * (s.second[i] - s.nearest[i])
+            )
+    s.ranked = True
+    return status
+
+
+cdef int try_swap(Search* s, bint* improved) noexcept nogil:
+    cdef const Model* model = s.problem.model
+    cdef Py_ssize_t d = center_width(model), moved = 0, k, i
+    undress(model, s.best, s.centers)
+    cdef int status = OK if s.ranked else rank_rows(s)
+    if status != OK:
+        return status
+    for k in range(model.n_clusters):
+        if s.per_cluster[k] < s.per_cluster[moved]:
+            moved = k
+    s.per_cluster[moved] *= 3  # so that after a failure others get a turn
+    for i in range(s.problem.data.n_rows):
+        s.seeder.nearest[i] = s.second[i] if s.labels[i] == moved else s.nearest[i]
+    # The moved centre's own rows are not drawn, or it would often go straight back.
+    for i in range(s.problem.data.n_rows):
+        s.seeder.cumulative[i] = 0 if s.labels[i] == moved else s.nearest[i]
+    status = add_center(
+        &s.seeder, s.centers + moved * d, s.seeder.cumulative, s.seeder.model.n_clusters
+    )
+    return status or leave_rows(s) or attempt(s, 1e-2, improved)
+
+
+cdef int try_swaps(Search* s, Py_ssize_t patience) noexcept nogil:
+    cdef Py_ssize_t n_failures = 0
+    cdef bint improved = False
+    cdef int status = OK
+    while status == OK and n_failures < patience and s.least.value > 0:
+        status = try_swap(s, &improved)
+        n_failures = 0 if improved else n_failures + 1
+    return status
+
+
+cdef int count_merged(Search* s, double least_ratio, Py_ssize_t* count) noexcept nogil:
+    cdef const Model* model = s.problem.model
+    cdef Py_ssize_t k
+    cdef int status = separation(s.problem.data, model, s.best, s.per_cluster, s.problem.runner)
+    s.ranked, count[0] = False, 0
+    for k in range(model.n_clusters):
+        count[0] += s.per_cluster[k] < least_ratio
+    return status
+
+
+cdef int search_at_m(
+    Search* s, double effort, double least_ratio, Py_ssize_t* n_merged
+) noexcept nogil:
+    # Gives up as soon as it is clear that centres merge. A ratio of 0 accepts any centres.
+    cdef Py_ssize_t c = s.problem.model.n_clusters, start
+    s.least, s.problem.model.logarithmic, n_merged[0] = Scaled(-1, 0), False, 0
+    cdef int status = try_start(s, KMEANS_PLUS_PLUS)
+    if least_ratio > 0:
+        status = status or count_merged(s, least_ratio, n_merged)
+        if 0 < n_merged[0] <= max(c // 2, 3):  # It may only be a poor start.
+            status = status or try_swaps(s, 2) or count_merged(s, least_ratio, n_merged)
+    if n_merged[0] > 0 or c == 1 or effort == 0:
+        return status
+    for start in range(<Py_ssize_t> (2 * effort + 0.5)):
+        status = status or try_start(s, RANDOM_MEMBERSHIPS if start % 4 == 1 else KMEANS_PLUS_PLUS)
+    status = status or try_swaps(s, <Py_ssize_t> (effort * (2 + sqrt(c)) + 0.5))
+    return status or (count_merged(s, least_ratio, n_merged) if least_ratio > 0 else OK)
+
+
+cdef int choose_m(Search* s, double effort) noexcept nogil:
+    cdef Model* model = s.problem.model
+    cdef Py_ssize_t n_merged, hundredths = 100  # of m - 1
+    cdef int status
+    while True:
+        model.m = (100 + hundredths) / 100.0
+        if hundredths == 1:
+            return search_at_m(s, effort, 0, &n_merged)
+        status = search_at_m(s, effort, 0.3 if hundredths == 100 else 0.5, &n_merged)
+        if status != OK or n_merged == 0:
+            return status
+        hundredths = (
+            hundredths * 7 // 100 * 10 if hundredths > 70 else
+            50 if hundredths == 70 else hundredths - 10 if hundredths > 20 else hundredths * 3 // 4
+        )
+
+
+cdef int separate_twins(Search* s) noexcept nogil:
+    # Equal starting centres would stay equal for ever. All but the first of each go to new rows.
+    cdef Py_ssize_t c = s.problem.model.n_clusters, d = center_width(s.problem.model), k
+    cdef int status = OK
+    forget_centers(&s.seeder)
+    for k in range(c):
+        status = status or adopt_center(&s.seeder, s.centers + k * d)
+    for k in range(1, c):
+        if is_among(s.centers + k * d, s.centers, k, d):
+            status = status or add_center(
+                &s.seeder, s.centers + k * d, s.seeder.nearest, s.seeder.model.n_clusters
+            )
+    return status
+
+
+cdef int run_strategy(Search* s, const Strategy* strategy, double* prototypes) noexcept nogil:
+    cdef Model* model = s.problem.model
+    cdef Model wanted = model[0]
+    cdef Py_ssize_t n_merged
+    cdef bint searching = strategy.start == SEARCH
+    cdef int status = OK
+    if strategy.choose_m:
+        model[0] = plain_model(&wanted, wanted.n_clusters)
+        model.medoids = False
+        searching = searching and not has_shapes(&wanted) and not wanted.medoids
+        status = choose_m(s, strategy.effort if searching else 0)
+        wanted.m = model.m
+        model[0] = wanted
+    if strategy.start == SEARCH:
+        if not (strategy.choose_m and searching):
+            status = status or search_at_m(s, strategy.effort, 0, &n_merged)
+        memcpy(prototypes, s.best, model.n_clusters * prototype_width(model) * sizeof(double))
+        return status
+    if strategy.start == GIVEN_CENTERS:
+        undress(model, prototypes, s.centers)
+        status = status or separate_twins(s)
+    else:
+        status = status or seed_start(s, strategy.start)
+    dress(model, s.centers, prototypes)
+    return status
+
+
+cdef int search(
+    const Data* sample, const Source* source, Model* model, const Strategy* strategy,
+    double* prototypes, Runner* runner,
+) noexcept nogil:
+    # Sets the starting prototypes, and model.m if asked. The sample has float64 weights.
+    cdef Py_ssize_t n = sample.n_rows, size = model.n_clusters * prototype_width(model)
+    cdef Data data = sample[0]
+    cdef void* packed = pack(&data, model)
+    cdef Search s
+    s.problem = new_problem(&data, source, model, runner)
+    s.best = <double*> allocate(8.0 * (3 * size + model.n_clusters + 3 * n))
+    cdef int status = open_seeder(&s.seeder, &data, model, strategy.seed, runner)
+    if s.best == NULL:
+        status = NO_MEMORY
+    if status == OK:
+        s.trial, s.centers, s.per_cluster = s.best + size, s.best + 2 * size, s.best + 3 * size
+        s.nearest = s.per_cluster + model.n_clusters
+        s.second, s.labels = s.nearest + n, <Py_ssize_t*> (s.nearest + 2 * n)
+        status = run_strategy(&s, strategy, prototypes)
+    model.logarithmic = False
+    release(s.best)
+    release(s.seeder.nearest)
+    release(packed)
+    close_problem(&s.problem)
+    return status

@@ -1,0 +1,159 @@
+"""Fuzzy c-means: the function that users call."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cfuzzy.cluster.fitting import Fitting
+from cfuzzy.cluster.result import Clustering
+from cfuzzy.cluster.rows import ArrayRows, Rows, open_rows
+from cfuzzy.cluster.settings import Settings
+
+
+def fcm(
+    X: ArrayLike,
+    n_clusters: int,
+    m: float | Literal["auto"] = "auto",
+    *,
+    metric: str = "euclidean",
+    method: str = "fcm",
+    init: str | ArrayLike = "auto",
+    effort: float = 1.0,
+    max_iter: int = 1000,
+    tol: float = 1e-6,
+    sample_weight: ArrayLike | None = None,
+    missing: Literal["raise", "ignore"] = "raise",
+    noise: float | Literal["auto"] | None = None,
+    pfcm_weights: tuple[float, float] | None = None,
+    eta: float | None = None,
+    accelerate: bool = True,
+    memberships: bool | ArrayLike = True,
+    random_state: Any = 0,
+    n_threads: int | None = None,
+    progress: bool = False,
+) -> Clustering:
+    """Cluster the rows of X by fuzzy c-means: minimise Σ w·uᵐ·‖x - v‖².
+
+    Args:
+        X: (n, d) samples, or a vector of n samples. It is never modified.
+        n_clusters: The number of clusters, c.
+        m: The fuzzifier, above 1. "auto" is 2, or lower where 2 would merge centres.
+        metric: "euclidean", "manhattan", "cosine", "mahalanobis" (Gustafson-Kessel),
+            "gath-geva", or "precomputed" for medoids of an (n, n) dissimilarity matrix.
+        method: "fcm", possibilistic "pcm" or "pfcm", or "medoids" to keep centres on rows.
+        init: "auto" searches for the best optimum. "k-means++" and "random" (memberships) make
+            one start. An array gives the starting centres, and the clusters keep its order;
+            otherwise they are sorted by centre.
+        effort: How much "auto" searches: 0 is one start, 4 is four times the usual.
+        max_iter: The most iterations on all rows. Reaching it warns.
+        tol: Stop when no centre moves by more than tol times the clusters' radius. With 0, run
+            exactly max_iter iterations.
+        sample_weight: (n,) weights. A whole weight acts as that many repeats of the row.
+        missing: "ignore" measures each row on the cells it has. NaN and masked cells are missing.
+        noise: A distance, or "auto". Rows further than it from every centre are outliers: they
+            go to a noise cluster and get the label -1.
+        pfcm_weights: PFCM's weights (a, b) of memberships and typicalities; (1, 1) by default.
+        eta: PFCM's exponent for typicalities; m by default.
+        accelerate: Extrapolate near the optimum. False gives the textbook's iterates.
+        memberships: False skips all per-row results. An (n, c) array receives the memberships.
+        random_state: A seed, a NumPy Generator, or None for a fresh seed.
+        n_threads: None for all cores. The result does not depend on it.
+        progress: Show a tqdm bar once the fit has taken half a second.
+    """
+    settings = Settings(
+        n_clusters, m, metric, method, init, effort, max_iter, tol, missing, noise, pfcm_weights,
+        eta, accelerate, random_state, n_threads,
+    )  # fmt: skip
+    rows = open_rows(X, sample_weight)
+    outputs = _outputs(memberships, X, rows, settings)
+    with _progress(progress) as report:
+        fitting = Fitting(rows, settings, report)
+        fitting.run()
+    fitting.warn(stacklevel=2)
+    if isinstance(init, str):
+        fitting.sort_clusters()
+    return _result(fitting, outputs)
+
+
+def _outputs(memberships: Any, X: object, rows: Rows, settings: Settings) -> dict[str, Any]:
+    """The per-row results to compute, with the caller's array for memberships if there is one."""
+    if isinstance(memberships, bool | np.bool_):
+        if not memberships:
+            return {}
+        memberships = None
+    else:
+        _check_destination(memberships, (rows.n_rows, settings.n_clusters), X)
+    outputs = {"memberships": memberships, "labels": None}
+    if settings.noise != 0:
+        outputs["noise_memberships"] = None
+    if settings.possibilistic:
+        outputs["typicalities"] = None
+    return outputs
+
+
+def _check_destination(out: Any, shape: tuple[int, int], X: object) -> None:
+    if getattr(out, "shape", None) != shape or getattr(out, "dtype", None) not in ("f4", "f8"):
+        given = f"{out.dtype} of shape {out.shape}" if hasattr(out, "dtype") else f"{out!r:.60}"
+        raise ValueError(
+            f"memberships must be True, False, or a float32 or float64 array of shape {shape}, "
+            f"but got {given}."
+        )
+    if isinstance(out, np.ndarray) and not (out.flags.writeable and out.flags.aligned):
+        raise ValueError("memberships must be a writable, aligned array.")
+    if out is X or (isinstance(X, np.ndarray) and np.may_share_memory(out, X)):
+        raise ValueError("memberships shares memory with X, which it would overwrite.")
+
+
+@contextlib.contextmanager
+def _progress(shown: bool) -> Iterator[Callable[[], object] | None]:
+    if not shown:
+        yield None
+        return
+    try:
+        from tqdm.auto import tqdm
+    except ImportError as error:
+        raise ImportError("progress=True needs tqdm: pip install tqdm") from error
+    with tqdm(desc="cfuzzy", unit=" passes", delay=0.5) as bar:
+        yield bar.update
+
+
+def _medoid_numbers(fitting: Fitting) -> NDArray[np.intp] | None:
+    model, rows = fitting.model, fitting.rows
+    if model.metric == "precomputed":
+        return fitting.prototypes[:, 0].astype(np.intp)
+    if not model.medoids:
+        return None
+    found = rows.assign(model, fitting.prototypes, {"nearest": None, "labels": None})
+    nearest, labels = found["nearest"], found["labels"]
+    numbers = [np.argmin(np.where(labels == k, nearest, np.inf)) for k in range(model.n_clusters)]
+    return np.array(numbers, dtype=np.intp)
+
+
+def _result(fitting: Fitting, outputs: dict[str, Any]) -> Clustering:
+    model, rows, prototypes = fitting.model, fitting.rows, fitting.prototypes
+    medoids = _medoid_numbers(fitting)
+    if medoids is not None and isinstance(rows, ArrayRows):
+        centers = rows.X[medoids].astype(rows.dtype)
+    else:
+        # Memberships follow the centres as reported, rounding included.
+        centers = model.centers_of(prototypes).astype(rows.dtype, copy=False)
+        model.place_centers(prototypes, centers)
+    return Clustering(
+        centers=centers,
+        m=model.m,
+        metric=model.metric,
+        method=fitting.settings.method,
+        objective=float(fitting.history[-1]),
+        history=fitting.history,
+        converged=fitting.converged,
+        radius=float(model.plain_distance(fitting.spread)),
+        feature_names=rows.names,
+        noise=float(model.plain_distance(model.noise)) if model.noise else None,
+        medoids=medoids,
+        _model=model,
+        _prototypes=prototypes,
+        **(rows.assign(model, prototypes, outputs) if outputs else {}),
+    )

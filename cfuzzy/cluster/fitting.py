@@ -1,0 +1,209 @@
+"""The stages of one fit: frame, sample, search, solve, and check that centres stayed apart."""
+
+import dataclasses
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from cfuzzy._arrays import Floats, as_numbers, place
+from cfuzzy._core.cluster import binding
+from cfuzzy.cluster.inputs import as_centers
+from cfuzzy.cluster.model import MASS, SCATTER, Model
+from cfuzzy.cluster.noise import choose_noise
+from cfuzzy.cluster.precomputed import as_medoid_numbers, check_dissimilarities
+from cfuzzy.cluster.rows import ArrayRows, Rows, solve
+from cfuzzy.cluster.settings import STARTS, Settings
+
+SAMPLE_CAPACITY = 24_000  # Data up to this size are searched whole; a sample is a third of it.
+CAPACITY_PER_CLUSTER = 300
+MERGED = 0.1  # the separation below which centres count as one
+LOWEST_AUTO_M = 1.01
+GIVEN = len(STARTS)
+
+
+class ConvergenceWarning(UserWarning):
+    """A fit stopped at max_iter."""
+
+
+class MergedCentersWarning(UserWarning):
+    """Some of a fit's centres coincide."""
+
+
+class Fitting:
+    """One fit in progress. After `run`, `model` and `prototypes` are its solution."""
+
+    def __init__(
+        self, rows: Rows, settings: Settings, report: Callable[[], object] | None = None
+    ) -> None:
+        self.rows, self.settings, self.report = rows, settings, report
+        self.model = Model(
+            settings.n_clusters,
+            rows.n_features,
+            settings.m or 2.0,
+            # Gath-Geva needs a good start, which Gustafson-Kessel gives it.
+            "mahalanobis" if settings.metric == "gath-geva" else settings.metric,
+            missing=settings.missing,
+            medoids=settings.method == "medoids",
+            single=rows.dtype == np.float32,
+            n_threads=settings.n_threads,
+        )
+        self._sample: ArrayRows | None = None
+
+    def run(self) -> None:
+        settings, model = self.settings, self.model
+        given = self._given_centers()
+        self._choose_frame(given)
+        self._check_distinct_rows(sampled=given is None)
+        if settings.noise is None:
+            choose_noise(self.sample, model, self._quick_search)
+        elif settings.noise:
+            model.noise = min(max(model.kernel_distance(settings.noise), 1e-300), 1e300)
+        start = self._start(given)
+        self._solve(start.copy())
+        # A sample can show structure that the whole data lack, and so allow too high an m.
+        while settings.m is None and model.m > LOWEST_AUTO_M and self._n_merged():
+            model.m = max(round(1 + 0.6 * (model.m - 1), 2), LOWEST_AUTO_M)
+            self._solve(start.copy())
+        if settings.possibilistic:
+            self._add_typicalities()
+        elif settings.metric == "gath-geva":
+            sums = self.rows.add_up(model, self.prototypes)
+            binding.advance(None, model, sums, self.prototypes)
+            model.metric = "gath-geva"
+            self._solve(self.prototypes)
+
+    @property
+    def sample(self) -> ArrayRows:
+        if self._sample is None:
+            capacity = max(SAMPLE_CAPACITY, CAPACITY_PER_CLUSTER * self.model.n_clusters)
+            capacity = int(capacity * max(self.settings.effort, 1))
+            self._sample = self.rows.sample(self.model, capacity, self.settings.seed)
+        return self._sample
+
+    def _given_centers(self) -> Floats | None:
+        init, rows = self.settings.init, self.rows
+        if self.model.metric == "precomputed":
+            check_dissimilarities(rows)
+        if isinstance(init, str):
+            return None
+        if self.model.metric == "precomputed":
+            centers = as_medoid_numbers(as_numbers(init, "init"), rows.n_features)
+        else:
+            centers = as_centers(init, "init", rows.n_features, rows.names)
+        if len(centers) != self.model.n_clusters:
+            raise ValueError(
+                f"init has {len(centers)} centres (rows), "
+                f"but n_clusters is {self.model.n_clusters}."
+            )
+        return centers
+
+    def _choose_frame(self, given: Floats | None) -> None:
+        bounds, heaviest = self.rows.scan(self.model)
+        if heaviest == 0:
+            raise ValueError("sample_weight is zero for every row. At least one must be positive.")
+        if self.model.missing and (unseen := np.flatnonzero(bounds[0] > bounds[1])).size:
+            column = place((0, unseen[0]), self.rows.names).removeprefix("row 0, ")
+            raise ValueError(f"X has only missing values in {column}. Leave that column out.")
+        binding.choose_frame(self.model, bounds, heaviest)
+        if given is not None and np.abs(self.model.prototypes_at(given)).max() > 2.0**50:
+            self.model.single = False  # Its distances would overflow.
+
+    def _check_distinct_rows(self, sampled: bool) -> None:
+        c = self.model.n_clusters
+        sampled = sampled and c <= self.rows.n_rows
+        n_distinct = (self.sample if sampled else self.rows.sample(self.model, c, None)).n_rows
+        if n_distinct < c:
+            raise ValueError(
+                f"n_clusters is {c}, but X has only {n_distinct} distinct rows that carry weight "
+                f"(n_samples={self.rows.n_rows}). Ask for fewer clusters."
+            )
+
+    def _search(
+        self, model: Model, prototypes: Floats, start: int, choose_m: bool, effort: float
+    ) -> float:
+        seed = self.settings.seed
+        return binding.search(
+            self.sample, model, prototypes, start, choose_m, effort, seed, self.report
+        )
+
+    def _quick_search(self) -> Floats:
+        """Nearly hard, so that no centres merge."""
+        prototypes = self.model.new_prototypes()
+        self._search(dataclasses.replace(self.model, m=1.05), prototypes, 0, False, 0.5)
+        return prototypes
+
+    def _start(self, given: Floats | None) -> Floats:
+        settings, model = self.settings, self.model
+        choose_m = settings.m is None
+        if given is None:
+            prototypes, start = model.new_prototypes(), STARTS.index(settings.init)
+        else:
+            prototypes, start = model.prototypes_at(given), GIVEN
+            model.project(prototypes)
+            has_twins = len(set(map(tuple, given.tolist()))) < len(given)
+            if not has_twins or settings.tol == 0:  # With tol=0 the centres are obeyed as given.
+                if choose_m:
+                    model.m = self._suggested_m()
+                return prototypes
+        model.m = self._search(model, prototypes, start, choose_m, settings.effort)
+        return prototypes
+
+    def _suggested_m(self) -> float:
+        return self._search(self.model, self.model.new_prototypes(), 1, True, 0)
+
+    def _solve(self, prototypes: Floats) -> None:
+        s = self.settings
+        self.prototypes = prototypes
+        self.history, self.spread, self.converged = solve(
+            self.rows, self.model, prototypes, s.max_iter, s.tol, s.accelerate, self.report
+        )
+
+    def _add_typicalities(self) -> None:
+        """Each cluster's reach is its mean distance in the fuzzy solution."""
+        model, settings = self.model, self.settings
+        sums = self.rows.add_up(model, self.prototypes, scatter=True)[:-1]
+        model.reaches = sums[:, SCATTER] / np.maximum(sums[:, MASS], 1e-300)
+        model.membership_weight, model.typicality_weight = settings.pfcm_weights or (0, 1)
+        model.eta, model.logarithmic = settings.eta or model.m, False
+        self._solve(self.prototypes)
+
+    def _n_merged(self) -> int:
+        model = self.model
+        if model.n_clusters == 1 or model.has_shapes or self.settings.tol == 0:
+            return 0  # Shaped clusters may share a centre.
+        return int((binding.separation(self.sample, model, self.prototypes) < MERGED).sum())
+
+    def warn(self, stacklevel: int) -> None:
+        settings, model = self.settings, self.model
+        if not self.converged:
+            warnings.warn(
+                f"The fit stopped at max_iter={settings.max_iter} before it converged. "
+                "Raise max_iter or tol.",
+                ConvergenceWarning,
+                stacklevel + 1,
+            )
+        settled = settings.m is None and model.m > LOWEST_AUTO_M and not settings.possibilistic
+        if settled or not (n_merged := self._n_merged()):
+            return
+        if settings.possibilistic:
+            advice = 'Typicalities alone do not keep centres apart: use method="pfcm" with a > b'
+        elif settings.m is not None and (suggestion := self._suggested_m()) < model.m:
+            advice = f'm is too high for these data: use m={suggestion:g}, or m="auto"'
+        else:
+            advice = 'Use init="auto", or ask for fewer clusters'
+        warnings.warn(
+            f"{n_merged} of the {model.n_clusters} centres have merged with another or own no "
+            f"rows at m={model.m:g}. {advice}.",
+            MergedCentersWarning,
+            stacklevel + 1,
+        )
+
+    def sort_clusters(self) -> None:
+        """By centre, so that labels do not depend on the seed."""
+        keys: list[Any] = self.prototypes[:, : self.model.center_width].tolist()
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        self.prototypes = self.prototypes[order]
+        if self.model.reaches is not None:
+            self.model.reaches = self.model.reaches[order]

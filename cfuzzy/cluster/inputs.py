@@ -1,0 +1,77 @@
+"""Checks of the tables that clustering functions take."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfuzzy._arrays import Floats, Labels, as_floats, as_numbers, check_finite, column_names
+
+
+def check_table_shape(shape: tuple[int, ...], name: str) -> tuple[int, int]:
+    """The numbers of rows and features. A vector is rows of one feature."""
+    if len(shape) not in (1, 2):
+        raise ValueError(
+            f"{name} must have a row for each sample and a column for each feature, "
+            f"but has shape {shape}."
+        )
+    if 0 in shape:
+        raise ValueError(f"{name} is empty: it has shape {shape}.")
+    return shape[0], shape[1] if len(shape) == 2 else 1
+
+
+def as_table(value: object, name: str) -> NDArray[Any]:
+    table = as_numbers(value, name)
+    check_table_shape(table.shape, name)
+    return table if table.ndim == 2 else table[:, None]
+
+
+def match_columns(table: Any, expected: Labels | None, name: str) -> Any:
+    """A frame's columns, picked by name. Anything without names goes by position."""
+    names = column_names(table)
+    if expected is None or names is None or names == expected:
+        return table
+    counts, expected_counts = Counter(names), Counter(expected)
+    for column in expected:
+        if counts[column] != 1 or expected_counts[column] != 1:
+            problem = "lacks" if counts[column] == 0 else "cannot be matched on"
+            raise ValueError(
+                f"{name} {problem} the column {column!r}. It has {list(names)!r:.200}, "
+                f"and the clustering has {list(expected)!r:.200}."
+            )
+    return table.select(list(expected)) if hasattr(table, "num_rows") else table[list(expected)]
+
+
+def check_width(n_features: int, expected: int, name: str, owner: str) -> None:
+    if n_features != expected:
+        hint = " Put a single row in a list: [row]." if n_features == 1 else ""
+        raise ValueError(
+            f"{name} has {n_features} features (columns), but {owner} has {expected}.{hint}"
+        )
+
+
+def as_weights(value: object, n_rows: int, first_row: int = 0) -> Floats | None:
+    if value is None:
+        return None
+    weights = as_floats(value, "sample_weight")
+    if weights.shape != (n_rows,):
+        raise ValueError(
+            f"sample_weight must have one entry for each of the {n_rows} rows, "
+            f"but has shape {weights.shape}."
+        )
+    if not (weights.min() >= 0 and weights.max() < np.inf):
+        check_finite(weights, "sample_weight", first_row=first_row)
+        row = int(np.argmax(weights < 0))
+        raise ValueError(
+            f"sample_weight must not be negative, but has {weights[row]} at row {first_row + row}."
+        )
+    return weights
+
+
+def as_centers(value: object, name: str, n_features: int, features: Labels | None) -> Floats:
+    value = match_columns(value, features, name)
+    centers = as_floats(as_table(value, name), name)
+    check_width(centers.shape[1], n_features, name, "X")
+    check_finite(centers, name, column_names(value))
+    return centers

@@ -1,0 +1,34 @@
+"""Checks for clustering a dissimilarity matrix."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfuzzy._arrays import Floats
+from cfuzzy.cluster.rows import ArrayRows, Rows
+
+
+def check_dissimilarities(rows: Rows) -> None:
+    if not isinstance(rows, ArrayRows) or rows.n_rows != rows.n_features:
+        raise ValueError(
+            'With metric="precomputed", X must be a square matrix of dissimilarities in memory, '
+            f"but has shape {(rows.n_rows, rows.n_features)}."
+        )
+    diagonal = rows.X.diagonal()
+    row = int(np.argmax(diagonal))
+    # Rounding can leave a little on the diagonal. A similarity matrix has its largest values there.
+    if diagonal[row] > 1e-3 * rows.X[row].max():
+        raise ValueError(
+            f'With metric="precomputed", X must hold dissimilarities, but row {row} has '
+            f"{diagonal[row]} on the diagonal instead of 0. For similarities, pass 1 - X."
+        )
+
+
+def as_medoid_numbers(init: NDArray[Any], n_rows: int) -> Floats:
+    if init.ndim != 1 or init.dtype.kind not in "iu" or ((init < 0) | (init >= n_rows)).any():
+        raise ValueError(
+            f'With metric="precomputed", init must list row numbers from 0 to {n_rows - 1}, '
+            f"but got {init.tolist()!r:.60}."
+        )
+    return init[:, None].astype(np.float64)

@@ -1,0 +1,130 @@
+"""A fitted clustering, and what it says about new rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cfuzzy._arrays import Floats, Labels
+from cfuzzy._options import real_number
+from cfuzzy.cluster.inputs import check_width, match_columns
+from cfuzzy.cluster.model import Model
+from cfuzzy.cluster.rows import open_rows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clustering:
+    """The result of `fcm`. Per-row fields are None after `memberships=False`.
+
+    Attributes:
+        centers: (c, d). With metric="precomputed", the medoids' rows of the matrix.
+        memberships: (n, c). Rows sum to 1, less any noise membership.
+        labels: (n,). The cluster of largest membership; -1 for outliers and empty rows.
+        m: The fuzzifier in use.
+        objective: The objective at `centers`.
+        history: The objective after each iteration.
+        converged: Whether the centres settled before max_iter.
+        radius: The typical distance of a row from its centre.
+        feature_names: The columns of a DataFrame, or None.
+        noise: The noise cluster's distance, or None.
+        noise_memberships: (n,), with a noise cluster.
+        typicalities: (n, c), with method "pcm" or "pfcm".
+        medoids: (c,) row numbers, when centres are rows.
+    """
+
+    centers: Floats
+    m: float
+    metric: str
+    method: str
+    objective: float
+    history: Floats
+    converged: bool
+    radius: float
+    feature_names: Labels | None
+    noise: float | None
+    medoids: NDArray[np.intp] | None
+    _model: Model
+    _prototypes: Floats
+    # Arrays; lazy ones for lazy input.
+    memberships: Any = None
+    labels: Any = None
+    noise_memberships: Any = None
+    typicalities: Any = None
+
+    @property
+    def n_iter(self) -> int:
+        return len(self.history)
+
+    @property
+    def n_clusters(self) -> int:
+        return len(self.centers)
+
+    @property
+    def covariances(self) -> Floats | None:
+        """(c, d, d) fuzzy covariances, with metric "mahalanobis" or "gath-geva"."""
+        return self._model.covariances_of(self._prototypes) if self._model.has_shapes else None
+
+    def predict(self, X: ArrayLike) -> NDArray[np.intp]:
+        """Labels for new rows. A DataFrame's columns are matched by name."""
+        return self._assign(X, "labels")
+
+    def predict_memberships(self, X: ArrayLike) -> Floats:
+        """(n, c) memberships for new rows."""
+        return self._assign(X, "memberships")
+
+    def predict_typicalities(self, X: ArrayLike) -> Floats:
+        """(n, c) typicalities for new rows."""
+        if self._model.reaches is None:
+            raise ValueError('Only a fit with method="pcm" or "pfcm" has typicalities.')
+        return self._assign(X, "typicalities")
+
+    def distances(self, X: ArrayLike) -> Floats:
+        """(n, c) distances from rows to centres, in the fit's metric and not squared."""
+        squares = self._assign(X, "distances")
+        return self._model.plain_distance(squares.astype(np.float64)).astype(squares.dtype)
+
+    def outlier_scores(self, X: ArrayLike) -> Floats:
+        """Each row's distance to its nearest centre, in units of `radius`: about 1 is typical."""
+        return self._model.plain_distance(self._assign(X, "nearest")) / (self.radius or 1)
+
+    def cores(self, threshold: float = 0.5) -> list[NDArray[np.intp]]:
+        """Each cluster's own rows with a membership of at least `threshold`, strongest first."""
+        threshold = real_number(threshold, "threshold", 0, 1)
+        if self.memberships is None:
+            raise ValueError("This fit kept no memberships. Fit with memberships=True.")
+        memberships, labels = np.asarray(self.memberships), np.asarray(self.labels)
+        cores = []
+        for k, column in enumerate(memberships.T):
+            members = np.flatnonzero((labels == k) & (column >= threshold))
+            cores.append(members[np.argsort(-column[members], kind="stable")])
+        return cores
+
+    def _assign(self, X: ArrayLike, output: str) -> Any:
+        rows = open_rows(match_columns(X, self.feature_names, "X"))
+        check_width(rows.n_features, self._model.n_features, "X", "the clustering")
+        if self.metric == "precomputed":
+            rows.scan(self._model)
+        return rows.assign(self._model, self._prototypes, {output: None})[output]
+
+    def __repr__(self) -> str:
+        state = "converged" if self.converged else "not converged"
+        options = "".join(
+            f", {name}={value!r}"
+            for name, value, default in [
+                ("method", self.method, "fcm"),
+                ("metric", self.metric, "euclidean"),
+            ]
+            if value != default
+        )
+        lines = [
+            f"Clustering: {self.n_clusters} clusters, m={self.m:g}{options}, "
+            f"objective {self.objective:.6g}, {state} after {self.n_iter} iterations"
+        ]
+        if self.metric == "precomputed":
+            return f"{lines[0]}\nmedoids: {self.medoids}"
+        if self.feature_names is not None:
+            names = ", ".join(map(str, self.feature_names[:12]))
+            lines.append(f"features: {names}{', ...' if len(self.feature_names) > 12 else ''}")
+        centers = np.array2string(self.centers, precision=4, threshold=200)
+        return "\n".join([*lines, "centers:", centers])
