@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MOST_GAPS = 100_000
 MOST_BOXES = 100_000  # of one premise
-MOST_STEPS = 500_000
+MOST_WORK = 20_000_000  # boxes handled: a few seconds
 MOST_INPUTS = 250
 NILPOTENT = ("lukasiewicz", "drastic")
 
@@ -58,7 +58,7 @@ def coverage_gaps(system: "InferenceSystem") -> list[Gap]:
     gaps = (
         Gap(output, dict(zip(names, region, strict=True)))
         for output, covered in boxes.items()
-        for region in space.regions(space.uncovered(list(covered)), 0)
+        for region in space.regions(space.uncovered(covered), 0)
     )
     found = list(islice(gaps, MOST_GAPS + 1))
     if len(found) > MOST_GAPS:
@@ -113,38 +113,37 @@ class _Space:
             boxes = [box for box in overlaps if all(box)]
         return boxes
 
-    def uncovered(self, boxes: Sequence[Box]) -> Gaps:
-        # Sets of boxes are bit masks too: those that reach each stretch, and those that reach
-        # everywhere in the inputs after each.
-        n_inputs = len(self.stretches)
-        reaching: list[list[int]] = []
-        finished = [(1 << len(boxes)) - 1]
-        for index in reversed(range(n_inputs)):
-            masks = np.array([box[index] for box in boxes], object)
-            n_stretches = len(self.stretches[index])
-            reaching.insert(0, [_as_bits(masks >> i & 1) for i in range(n_stretches)])
-            finished.insert(0, finished[0] & _as_bits(masks == self.everywhere[index]))
-        known: dict[tuple[int, int], Gaps] = {}
+    def uncovered(self, boxes: set[Box]) -> Gaps:
+        # Splits on one input after another. Boxes forget the inputs already passed, so that the
+        # many corners of a regular rule base come down to a few cases.
+        known: dict[tuple[int, frozenset[Box]], Gaps] = {}
         interned: dict[tuple[tuple[int, int, int], ...], Gaps] = {}
+        work = 0
 
-        def search(index: int, alive: int) -> Gaps:
-            if alive & finished[index]:
+        def search(index: int, tails: frozenset[Box]) -> Gaps:
+            nonlocal work
+            if self.everywhere[index:] in tails:
                 return None
-            if index == n_inputs:
+            if index == len(self.stretches):
                 return ()
-            if (index, alive) not in known:
-                if len(known) * (1 + len(boxes) // 4000) > MOST_STEPS:
+            if (key := (index, tails)) in known:
+                return known[key]
+            by_mask: dict[int, set[Box]] = {}
+            for tail in tails:
+                by_mask.setdefault(tail[0], set()).add(tail[1:])
+            runs: list[tuple[int, int, Gaps]] = []
+            for i in range(len(self.stretches[index])):
+                rest = frozenset().union(*(by_mask[mask] for mask in by_mask if mask >> i & 1))
+                if (work := work + len(rest) + 10) > MOST_WORK:
                     raise _too_hard(f"{len(known):,} cases")
-                runs: list[tuple[int, int, Gaps]] = []
-                for i, reach in enumerate(reaching[index]):
-                    if (below := search(index + 1, alive & reach)) is not None:
-                        extends = runs and runs[-1][1] == i - 1 and runs[-1][2] is below
-                        runs.append((runs.pop()[0] if extends else i, i, below))
-                key = tuple((first, last, id(below)) for first, last, below in runs)
-                known[index, alive] = interned.setdefault(key, tuple(runs) or None)
-            return known[index, alive]
+                if (below := search(index + 1, rest)) is not None:
+                    extends = runs and runs[-1][1] == i - 1 and runs[-1][2] is below
+                    runs.append((runs.pop()[0] if extends else i, i, below))
+            layout = tuple((first, last, id(below)) for first, last, below in runs)
+            known[key] = interned.setdefault(layout, tuple(runs) or None)
+            return known[key]
 
-        return search(0, finished[-1])
+        return search(0, frozenset(boxes))
 
     def regions(self, gaps: Gaps, index: int) -> Iterator[tuple[Interval, ...]]:
         if gaps == ():
@@ -155,8 +154,8 @@ class _Space:
                 yield interval, *rest
 
 
-def _as_bits(truths: NDArray[np.generic]) -> int:
-    return int.from_bytes(np.packbits(truths.astype(bool), bitorder="little").tobytes(), "little")
+def _as_bits(truths: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(truths, bitorder="little").tobytes(), "little")
 
 
 def _states(formula: bytes, x: Floats) -> NDArray[np.int8]:

@@ -82,12 +82,12 @@ def test_gaps_are_where_evaluation_gives_nan(seed):
 
 
 def test_one_missing_rule_among_many_is_found():
-    *inputs, y = (cf.Variable.partition(f"x{i}", (0, 4), 5) for i in range(5))
-    rows = [(*names, "low") for names in itertools.product(y.terms, repeat=4)]
+    *inputs, y = (cf.Variable.partition(f"x{i}", (0, 4), 5) for i in range(7))
+    rows = [(*names, "low") for names in itertools.product(y.terms, repeat=6)]
     assert cf.Mamdani(inputs, y, rows).coverage_gaps() == []
-    rows.remove(("low", "medium", "high", "highest", "low"))
+    rows.remove(("low", "low", "low", "medium", "high", "highest", "low"))
     (gap,) = cf.Mamdani(inputs, y, rows).coverage_gaps()
-    assert gap.example == {"x0": 1, "x1": 2, "x2": 3, "x3": 4}
+    assert gap.example == {"x0": 1, "x1": 1, "x2": 1, "x3": 2, "x4": 3, "x5": 4}
 
 
 def clustering(centers, names=None):
