@@ -134,6 +134,14 @@ def test_a_clustered_column_can_be_the_output():
             cf.sugeno_from_clusters(fit, table, **arguments)
 
 
+def test_a_fit_on_a_data_frame_is_matched_by_name():
+    table = pd.DataFrame(np.random.default_rng(2).uniform(-3, 3, (500, 2)), columns=["a", "b"])
+    y = (np.sin(table.a) + table.b).rename("height")
+    system = cf.sugeno_from_clusters(cf.fcm(table, 8, 2), table[["b", "a"]], y)
+    assert [variable.name for variable in system.inputs] == ["a", "b"]
+    assert np.std(system(table)["height"] - y) < 0.1
+
+
 def test_a_rule_fires_at_every_row_in_many_dimensions():
     X = np.random.default_rng(1).normal(size=(50, 2000))
     system = cf.sugeno_from_clusters(clustering(X[:2] / 100), X, X[:, 0], order=0)
