@@ -226,7 +226,7 @@ def tool_cases(size, rng):
 
     X = rng.random((max(ROWS[size], 20), 4))
     convert = partial(
-        cf.sugeno_from_clusters, cf.fcm(X, 5, 2, init=X[:5]), X, np.sin(X.sum(axis=1))
+        cf.sugeno_from_clusters, cf.fcm(X, 5, 2, init=X[:5], tol=1e-2), X, np.sin(X.sum(axis=1))
     )
     yield Case("sugeno_from_clusters", f"{len(X):,} x 4, c=5", convert)
 
