@@ -62,6 +62,11 @@ class Fitting:
             model.noise = min(max(model.kernel_distance(settings.noise), 1e-300), 1e300)
         start = self._start(given)
         self._solve(start.copy())
+        if self._distances_vanish():
+            raise ValueError(
+                f"X spans too many orders of magnitude for {self.rows.dtype}: beside its largest "
+                "values, the distances between other rows round to 0. Remove the extreme rows."
+            )
         # A sample can show structure that the whole data lack, and so allow too high an m.
         while settings.m is None and model.m > LOWEST_AUTO_M and self._n_merged():
             model.m = max(round(1 + 0.6 * (model.m - 1), 2), LOWEST_AUTO_M)
@@ -159,6 +164,15 @@ class Fitting:
         self.history, self.spread, self.converged = solve(
             self.rows, self.model, prototypes, s.max_iter, s.tol, s.accelerate, self.report
         )
+
+    def _distances_vanish(self) -> bool:
+        """Whether more distinct rows seem to lie on centres than there are centres."""
+        model = self.model
+        tiny = 1e-35 if model.single else 1e-300
+        if self.spread > tiny or model.missing or model.metric != "euclidean":
+            return False
+        nearest = self.sample.assign(model, self.prototypes, {"nearest": None})["nearest"]
+        return bool((nearest < tiny).sum() > model.n_clusters)
 
     def _add_typicalities(self) -> None:
         """Each cluster's reach is its mean distance in the fuzzy solution."""

@@ -1,0 +1,7 @@
+import pytest
+from sklearn.datasets import load_iris
+
+
+@pytest.fixture
+def iris():
+    return load_iris().data
