@@ -3,7 +3,6 @@
 import dataclasses
 import warnings
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -16,10 +15,6 @@ from cfuzzy.cluster.precomputed import as_medoid_numbers, check_dissimilarities
 from cfuzzy.cluster.rows import ArrayRows, Rows, solve
 from cfuzzy.cluster.settings import STARTS, Settings
 
-SAMPLE_CAPACITY = 24_000  # Data up to this size are searched whole; a sample is a third of it.
-CAPACITY_PER_CLUSTER = 300
-MERGED = 0.1  # the separation below which centres count as one
-LOWEST_AUTO_M = 1.01
 GIVEN = len(STARTS)
 
 
@@ -68,8 +63,8 @@ class Fitting:
                 "values, the distances between other rows round to 0. Remove the extreme rows."
             )
         # A sample can show structure that the whole data lack, and so allow too high an m.
-        while settings.m is None and model.m > LOWEST_AUTO_M and self._n_merged():
-            model.m = max(round(1 + 0.6 * (model.m - 1), 2), LOWEST_AUTO_M)
+        while self._may_lower_m() and self._n_merged():
+            model.m = binding.lower_m(model.m)
             self._solve(start.copy())
         if settings.possibilistic:
             self._add_typicalities()
@@ -82,8 +77,7 @@ class Fitting:
     @property
     def sample(self) -> ArrayRows:
         if self._sample is None:
-            capacity = max(SAMPLE_CAPACITY, CAPACITY_PER_CLUSTER * self.model.n_clusters)
-            capacity = int(capacity * max(self.settings.effort, 1))
+            capacity = binding.sample_capacity(self.model.n_clusters, self.settings.effort)
             self._sample = self.rows.sample(self.model, capacity, self.settings.seed)
         return self._sample
 
@@ -112,8 +106,8 @@ class Fitting:
             column = place((0, unseen[0]), self.rows.names).removeprefix("row 0, ")
             raise ValueError(f"X has only missing values in {column}. Leave that column out.")
         binding.choose_frame(self.model, bounds, heaviest)
-        if given is not None and np.abs(self.model.prototypes_at(given)).max() > 2.0**50:
-            self.model.single = False  # Its distances would overflow.
+        if given is not None and binding.overflows_single(self.model.prototypes_at(given)):
+            self.model.single = False
 
     def _check_distinct_rows(self, sampled: bool) -> None:
         c = self.model.n_clusters
@@ -147,7 +141,7 @@ class Fitting:
         else:
             prototypes, start = model.prototypes_at(given), GIVEN
             model.project(prototypes)
-            has_twins = len(set(map(tuple, given.tolist()))) < len(given)
+            _, has_twins = binding.order_centers(given)
             if not has_twins or settings.tol == 0:  # With tol=0 the centres are obeyed as given.
                 if choose_m:
                     model.m = self._suggested_m()
@@ -183,11 +177,14 @@ class Fitting:
         model.eta, model.logarithmic = settings.eta or model.m, False
         self._solve(self.prototypes)
 
+    def _may_lower_m(self) -> bool:
+        return self.settings.m is None and binding.lower_m(self.model.m) < self.model.m
+
     def _n_merged(self) -> int:
         model = self.model
         if model.n_clusters == 1 or model.has_shapes or self.settings.tol == 0:
             return 0  # Shaped clusters may share a centre.
-        return int((binding.separation(self.sample, model, self.prototypes) < MERGED).sum())
+        return binding.count_merged(binding.separation(self.sample, model, self.prototypes))
 
     def warn(self, stacklevel: int) -> None:
         settings, model = self.settings, self.model
@@ -198,7 +195,7 @@ class Fitting:
                 ConvergenceWarning,
                 stacklevel + 1,
             )
-        settled = settings.m is None and model.m > LOWEST_AUTO_M and not settings.possibilistic
+        settled = self._may_lower_m() and not settings.possibilistic
         if settled or not (n_merged := self._n_merged()):
             return
         if settings.possibilistic:
@@ -216,8 +213,7 @@ class Fitting:
 
     def sort_clusters(self) -> None:
         """By centre, so that labels do not depend on the seed."""
-        keys: list[Any] = self.prototypes[:, : self.model.center_width].tolist()
-        order = sorted(range(len(keys)), key=keys.__getitem__)
+        order, _ = binding.order_centers(self.prototypes[:, : self.model.center_width])
         self.prototypes = self.prototypes[order]
         if self.model.reaches is not None:
             self.model.reaches = self.model.reaches[order]

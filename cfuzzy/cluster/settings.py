@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 
 from cfuzzy._core import threads
+from cfuzzy._core.cluster.binding import MAX_CLUSTERS, MAX_EFFORT, MAX_M
 from cfuzzy._options import choice, real_number, whole_number
 from cfuzzy.cluster.model import METRICS
 
 METHODS = ("fcm", "pcm", "pfcm", "medoids")
 STARTS = ("auto", "k-means++", "random")  # in the order of the kernels' Start enum
-MAX_CLUSTERS = 100_000
-MAX_M = 1e6
 MAX_POSSIBILISTIC_M = 20
-MAX_EFFORT = 1000
 
 
 def check_m(m: object) -> float:

@@ -4,12 +4,11 @@
 sums are C-contiguous float64. A function that returns False or None has met a bad cell.
 """
 
-from libc.math cimport ldexp
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from cfuzzy._core.cluster cimport frame
+from cfuzzy._core.cluster cimport frame, policy
 from cfuzzy._core.cluster.interface cimport (
     Assignment, Data, Frame, Kernels, Metric, Model, Outcome, Sample, Source, Start, Stopping,
     Strategy, cf_load_cluster_32, cf_load_cluster_64, prototype_width, sums_width,
@@ -19,6 +18,8 @@ from cfuzzy._core.common cimport FLOAT32, OK, Matrix
 from cfuzzy._core.runtime cimport Team, address, as_matrix, variant
 
 import numpy as np
+
+MAX_CLUSTERS, MAX_M, MAX_EFFORT = policy.MAX_CLUSTERS, policy.MAX_M, policy.MAX_EFFORT
 
 
 cdef Matrix optional_matrix(array) except *:
@@ -202,7 +203,7 @@ def solve(
     cdef Outcome outcome
     cdef double* current = <double*> address(prototypes)
     cdef double* values
-    cdef double exponent, to_data_units = model.objective_exponent
+    cdef double to_data_units = model.objective_exponent
     cdef Py_ssize_t i
     with nogil:
         status = call.kernels.solve(
@@ -213,8 +214,7 @@ def solve(
         history = np.empty(outcome.n_iter)
         values = <double*> address(history)
         for i in range(outcome.n_iter):
-            exponent = max(outcome.history[i].exponent + to_data_units, -1e4)
-            values[i] = ldexp(outcome.history[i].value, <int> exponent)
+            values[i] = policy.unscaled(outcome.history[i], to_data_units)
     finally:
         free(outcome.history)
     model.logarithmic = call.model.logarithmic
@@ -263,3 +263,27 @@ def separation(rows, model, centers):
         status = call.kernels.separation(&call.data, &call.model, current, out, call.runner)
     call.check(status)
     return ratios
+
+
+def count_merged(separations):
+    return policy.count_merged(<double*> address(separations), len(separations))
+
+
+def sample_capacity(Py_ssize_t n_clusters, double effort):
+    return policy.sample_capacity(n_clusters, effort)
+
+
+def lower_m(double m):
+    return policy.lower_m(m)
+
+
+def overflows_single(prototypes):
+    return policy.overflows_single(<double*> address(prototypes), prototypes.size)
+
+
+def order_centers(centers):
+    """The order that sorts the centres, and whether any two are equal."""
+    centers, order = np.ascontiguousarray(centers, np.float64), np.empty(len(centers), np.intp)
+    return order, policy.order_centers(
+        <double*> address(centers), len(centers), centers.shape[1], <Py_ssize_t*> address(order)
+    )

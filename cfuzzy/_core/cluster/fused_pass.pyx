@@ -49,13 +49,9 @@ cdef double* new_sums(const Model* model) noexcept nogil:
 
 cdef bint underflowed(const double* sums, const Model* model, Py_ssize_t n_rows) noexcept nogil:
     # Whether the pass must be taken again in logarithms.
-    cdef Py_ssize_t k
     if model.logarithmic or model.m == 1 or model.reaches != NULL or model.metric == GATH_GEVA:
         return False
-    for k in range(n_rows):
-        if sums[k * sums_width(model) + MASS] < (1e-180 if sizeof(real) == 8 else 1e-15):
-            return True
-    return False
+    return has_tiny_mass(sums, n_rows, sums_width(model), sizeof(real) == 4)
 
 
 cdef int visit_with_given_memberships(Tile* tile, const Sweep* sweep) noexcept nogil:

@@ -24,3 +24,14 @@ cdef inline void add_sums(
             total[j] = total[j] * keep + part[j] * take
         total += width
         part += width
+
+
+cdef inline bint has_tiny_mass(
+    const double* sums, Py_ssize_t n_rows, Py_ssize_t width, bint single
+) noexcept nogil:
+    # Whether terms that underflowed in the working precision could have mattered.
+    cdef Py_ssize_t k
+    for k in range(n_rows):
+        if sums[k * width + MASS] < (1e-15 if single else 1e-180):
+            return True
+    return False
