@@ -5,7 +5,7 @@
 # The noise cluster is one more term of s. Centres at distance zero have r = 1 and share equally.
 
 cdef enum Power:
-    FIRST, SQUARE, ROOT, HARD, GENERAL
+    FIRST, SQUARE, ROOT, HARD
 
 
 # One value for each row of a tile.
@@ -19,16 +19,14 @@ cdef inline vec ratio_to(vec nearest, vec distance) noexcept nogil:
     return vmin(nearest / distance, vsplat(1))  # 0/0 gives 1
 
 
-cdef inline vec raised(vec ratio, Power power, vec p) noexcept nogil:
-    if power == FIRST:
-        return ratio
+cdef inline vec raised(vec ratio, Power power) noexcept nogil:
     if power == SQUARE:
         return ratio * ratio
     if power == ROOT:
         return vsqrt(ratio)
     if power == HARD:
         return vselect(vequal(ratio, vsplat(1)), ratio, vsplat(0))
-    return vpow(ratio, p)
+    return ratio
 
 
 cdef inline void powered_ratios_by(
@@ -37,7 +35,7 @@ cdef inline void powered_ratios_by(
 ) noexcept nogil:
     cdef vec nearest[VECTORS]
     cdef vec total[VECTORS]
-    cdef vec ratio, term, p = vsplat(1 / (model.m - 1) if power == GENERAL else 1)
+    cdef vec ratio, term
     cdef Py_ssize_t k, b
     for b in range(VECTORS):
         nearest[b] = rows.nearest[b]
@@ -45,11 +43,37 @@ cdef inline void powered_ratios_by(
     for k in range(model.n_clusters):
         for b in range(VECTORS):
             ratio = ratio_to(nearest[b], vload(distances + k * ROWS + b * LANES))
-            term = raised(ratio, power, p)
+            term = raised(ratio, power)
             total[b] = total[b] + term
             vstore(out + k * ROWS + b * LANES, term * ratio if times_ratio else term)
     for b in range(VECTORS):
         rows.total[b] = total[b]
+
+
+cdef void raise_line(vec* out, const vec* bases, double power) noexcept nogil:
+    cdef vec powers[8]
+    cdef Py_ssize_t b, j
+    for b from 0 <= b < VECTORS by 8:
+        pow_each(powers, bases + b, vsplat(power), 8)
+        for j in range(8):
+            out[b + j] = powers[j]
+
+
+cdef void ratios_to_any_power(
+    real* out, const real* distances, const Model* model, bint times_ratio, RowTotals* rows
+) noexcept nogil:
+    cdef vec ratios[VECTORS]
+    cdef vec terms[VECTORS]
+    cdef Py_ssize_t k, b
+    for b in range(VECTORS):
+        rows.total[b] = rows.noise[b]
+    for k in range(model.n_clusters):
+        for b in range(VECTORS):
+            ratios[b] = ratio_to(rows.nearest[b], vload(distances + k * ROWS + b * LANES))
+        raise_line(terms, ratios, 1 / (model.m - 1))
+        for b in range(VECTORS):
+            rows.total[b] = rows.total[b] + terms[b]
+            vstore(out + k * ROWS + b * LANES, terms[b] * ratios[b] if times_ratio else terms[b])
 
 
 cdef void find_nearest(const real* distances, const Model* model, RowTotals* rows) noexcept nogil:
@@ -67,7 +91,7 @@ cdef void find_nearest(const real* distances, const Model* model, RowTotals* row
     for b in range(VECTORS if model.noise > 0 else 0):
         rows.noise[b] = ratio_to(rows.nearest[b], noise)
         if model.m == 1:
-            rows.noise[b] = raised(rows.noise[b], HARD, noise)
+            rows.noise[b] = raised(rows.noise[b], HARD)
         else:
             rows.noise[b] = power_of(rows.noise[b], 1 / (model.m - 1))
 
@@ -88,7 +112,7 @@ cdef void powered_ratios(
     elif model.m == 1:
         powered_ratios_by(HARD, out, distances, model, False, rows)
     else:
-        powered_ratios_by(GENERAL, out, distances, model, times_ratio, rows)
+        ratios_to_any_power(out, distances, model, times_ratio, rows)
 
 
 cdef vec power_of(vec base, double power) noexcept nogil:
@@ -98,7 +122,7 @@ cdef vec power_of(vec base, double power) noexcept nogil:
         return base * base
     if power == 0.5:
         return vsqrt(base)
-    return vsplat(1) if power == 0 else vpow(base, vsplat(power))
+    return vpow(base, vsplat(power))
 
 
 cdef inline void scale_lines(real* lines, Py_ssize_t n_lines, const vec* factors) noexcept nogil:
@@ -129,15 +153,19 @@ cdef void fuzzy_weights(Tile* tile, const Model* model) noexcept nogil:
     # tile.weights gets w·uᵐ, and each row's cost as its last line.
     cdef RowTotals rows
     cdef vec factors[VECTORS]
-    cdef vec share, weighted
+    cdef vec shares[VECTORS]
+    cdef vec weighted
     cdef real* costs = tile.weights + model.n_clusters * ROWS
     cdef Py_ssize_t b
     powered_ratios(tile.weights, tile.distances, model, True, &rows)
     for b in range(VECTORS):
-        share = vsplat(1) / rows.total[b]
-        weighted = share if model.m == 2 else power_of(share, model.m - 1)
-        weighted = weighted * vload(tile.row_weights + b * LANES)
-        factors[b] = weighted * share
+        shares[b] = vsplat(1) / rows.total[b]
+        factors[b] = vsplat(1) if model.m == 1 else shares[b]
+    if model.m != 2 and model.m != 1:
+        raise_line(factors, shares, model.m - 1)
+    for b in range(VECTORS):
+        weighted = factors[b] * vload(tile.row_weights + b * LANES)
+        factors[b] = weighted * shares[b]
         vstore(costs + b * LANES, weighted * rows.nearest[b] * vload(tile.observed + b * LANES))
     scale_lines(tile.weights, model.n_clusters, factors)
 

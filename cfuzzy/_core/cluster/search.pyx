@@ -9,6 +9,7 @@ cdef struct Search:
     Seeder seeder
     double* best  # prototypes
     Scaled least  # their objective; negative before the first
+    Py_ssize_t n_narrow_wins
     double* trial
     double* centers  # plain centres, for seeding
     double* per_cluster
@@ -47,36 +48,27 @@ cdef int seed_start(Search* s, Start start) noexcept nogil:
     return seed_centers(&s.seeder, s.centers, model.n_clusters) or leave_rows(s)
 
 
-cdef int descend(Search* s, double tol, Py_ssize_t max_iter, Scaled* objective) noexcept nogil:
-    cdef Stopping stopping = Stopping(max_iter, tol, True)
-    cdef Outcome outcome
-    cdef int status = solve_problem(&s.problem, &stopping, s.trial, &outcome)
-    free(outcome.history)
-    objective[0] = outcome.objective
-    return status
-
-
-cdef int attempt(Search* s, double tol, bint* improved) noexcept nogil:
-    # Descends from s.centers: roughly at first, and further only if the best is within reach.
+cdef int attempt(Search* s, bint from_saddle, bint* improved) noexcept nogil:
+    # Descends from s.centers. Near the saddle at the grand mean, slow steps mean nothing.
     cdef const Model* model = s.problem.model
-    cdef Scaled objective
+    cdef Stopping stopping = Stopping(200, 1e-4 if from_saddle else 1e-3, True)
+    cdef Outcome outcome
     cdef bint first = s.least.value < 0
     dress(model, s.centers, s.trial)
-    cdef int status = descend(s, tol, 100, &objective)
-    if status == OK and (first or quotient(objective, s.least) < 1.01):
-        status = descend(s, 1e-3, 200, &objective)
-    improved[0] = first or quotient(objective, s.least) < 1 - 1e-4
+    s.problem.to_beat = NULL if first or from_saddle else &s.least
+    cdef int status = solve_problem(&s.problem, &stopping, s.trial, &outcome)
+    free(outcome.history)
+    improved[0] = first or quotient(outcome.objective, s.least) < 1 - 1e-4
     if improved[0]:
+        s.n_narrow_wins += not first and quotient(outcome.objective, s.least) > 0.995
         memcpy(s.best, s.trial, model.n_clusters * prototype_width(model) * sizeof(double))
-        s.least, s.ranked = objective, False
+        s.least, s.ranked = outcome.objective, False
     return status
 
 
 cdef int try_start(Search* s, Start start) noexcept nogil:
     cdef bint improved
-    # Random memberships begin beside the saddle at the grand mean, where steps are tiny.
-    cdef double tol = 1e-4 if start == RANDOM_MEMBERSHIPS else 1e-2
-    return seed_start(s, start) or attempt(s, tol, &improved)
+    return seed_start(s, start) or attempt(s, start == RANDOM_MEMBERSHIPS, &improved)
 
 
 cdef int rank_rows(Search* s) noexcept nogil:
@@ -118,14 +110,17 @@ cdef int try_swap(Search* s, bint* improved) noexcept nogil:
     status = add_center(
         &s.seeder, s.centers + moved * d, s.seeder.cumulative, s.seeder.model.n_clusters
     )
-    return status or leave_rows(s) or attempt(s, 1e-2, improved)
+    return status or leave_rows(s) or attempt(s, False, improved)
 
 
-cdef int try_swaps(Search* s, Py_ssize_t patience) noexcept nogil:
+cdef int try_swaps(Search* s, double patience) noexcept nogil:
+    # Narrow wins show a landscape of many similar optima, which earns more patience.
     cdef Py_ssize_t n_failures = 0
     cdef bint improved = False
     cdef int status = OK
-    while status == OK and n_failures < patience and s.least.value > 0:
+    while status == OK and s.least.value > 0:
+        if n_failures >= patience * min(1 + 2 * s.n_narrow_wins, 6):
+            break
         status = try_swap(s, &improved)
         n_failures = 0 if improved else n_failures + 1
     return status
@@ -146,7 +141,8 @@ cdef int search_at_m(
 ) noexcept nogil:
     # Gives up as soon as it is clear that centres merge. A ratio of 0 accepts any centres.
     cdef Py_ssize_t c = s.problem.model.n_clusters, start
-    s.least, s.problem.model.logarithmic, n_merged[0] = Scaled(-1, 0), False, 0
+    s.least, s.n_narrow_wins, n_merged[0] = Scaled(-1, 0), 0, 0
+    s.problem.model.logarithmic = False
     cdef int status = try_start(s, KMEANS_PLUS_PLUS)
     if least_ratio > 0:
         status = status or count_merged(s, least_ratio, n_merged)
@@ -156,7 +152,7 @@ cdef int search_at_m(
         return status
     for start in range(<Py_ssize_t> (2 * effort + 0.5)):
         status = status or try_start(s, RANDOM_MEMBERSHIPS if start % 4 == 1 else KMEANS_PLUS_PLUS)
-    status = status or try_swaps(s, <Py_ssize_t> (effort * (2 + sqrt(c)) + 0.5))
+    status = status or try_swaps(s, effort * (1.5 + sqrt(c)))
     return status or (count_merged(s, least_ratio, n_merged) if least_ratio > 0 else OK)
 
 

@@ -1,6 +1,8 @@
 # Alternates the two updates until the centres stand still. It sees the rows only through sums.
 
 cdef enum:
+    PACE_STEPS = 3
+    HORIZON = 40  # steps
     PLAIN_STEPS = 3  # shrinking steps before acceleration: sooner, it can settle on a saddle
     STALLED_STEPS = 8  # steps without progress that show that only rounding moves the centres
 
@@ -11,12 +13,13 @@ cdef struct Problem:
     Model* model
     Runner* runner
     Medians medians
+    const Scaled* to_beat  # if set, give up once this objective is out of reach
 
 
 cdef Problem new_problem(
     const Data* data, const Source* source, Model* model, Runner* runner
 ) noexcept nogil:
-    return Problem(data, source, model, runner, Medians(data, NULL, NULL, NULL, NULL, NULL))
+    return Problem(data, source, model, runner, Medians(data, NULL, NULL, NULL, NULL, NULL), NULL)
 
 
 cdef void close_problem(Problem* problem) noexcept nogil:
@@ -128,6 +131,16 @@ cdef int record(Outcome* outcome) noexcept nogil:
     return OK
 
 
+cdef bint out_of_reach(const Outcome* outcome, const Scaled* target) noexcept nogil:
+    # At the pace of the last few steps, which mostly slows.
+    cdef Py_ssize_t n = outcome.n_iter
+    if target == NULL or n <= PACE_STEPS:
+        return False
+    cdef double gap = 1 - quotient(target[0], outcome.objective)
+    cdef double gain = quotient(outcome.history[n - 1 - PACE_STEPS], outcome.objective) - 1
+    return gap > HORIZON * gain / PACE_STEPS
+
+
 cdef int iterate(
     Problem* problem, const Stopping* stopping, double* current, Outcome* outcome, double* memory
 ) noexcept nogil:
@@ -185,6 +198,8 @@ cdef int iterate(
             status = status or record(outcome)
         if status != OK or outcome.converged or outcome.n_iter >= stopping.max_iter:
             return status
+        if out_of_reach(outcome, problem.to_beat):
+            return OK
         started = True
         memcpy(proposal, image, size * sizeof(double))
         extrapolated = accelerating and extrapolate(&anderson, proposal)
