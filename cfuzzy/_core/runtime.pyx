@@ -8,6 +8,7 @@ from cfuzzy._core.common cimport (
 )
 
 import os
+import sys
 
 from cfuzzy._core import threads
 
@@ -58,14 +59,19 @@ if chosen_variant < 0:
     )
 
 
+cdef char NATIVE_ORDER = ord("<" if sys.byteorder == "little" else ">")
+
+
 cdef Matrix as_matrix(array) except *:
     # A view of an aligned, native NumPy array that the caller keeps alive. A vector is a column.
     cdef Py_buffer view
     cdef Matrix matrix
     PyObject_GetBuffer(array, &view, PyBUF_RECORDS_RO)
-    cdef char code = view.format[0]
+    # Zarr's and HDF5's dtypes spell out the byte order even when it is the machine's own.
+    cdef const char* letters = view.format + (view.format[0] == NATIVE_ORDER)
+    cdef char code = letters[0]
     cdef Py_ssize_t size = view.itemsize
-    cdef bint usable = view.ndim <= 2 and view.format[1] == 0 and code in b"fd?bBhHiIlLqQ"
+    cdef bint usable = view.ndim <= 2 and letters[1] == 0 and code in b"fd?bBhHiIlLqQ"
     matrix.data = <char*> view.buf
     matrix.n_rows = view.shape[0] if view.ndim > 0 else 1
     matrix.n_columns = view.shape[1] if view.ndim > 1 else 1
