@@ -34,10 +34,13 @@ def first_cell(mask: NDArray[np.bool_]) -> tuple[int, ...]:
     return tuple(int(i) for i in np.unravel_index(np.argmax(mask), mask.shape))
 
 
-def as_numbers(value: object, name: str) -> NDArray[Any]:
+def as_numbers(
+    value: object, name: str, columns: Labels | None = None, first_row: int = 0
+) -> NDArray[Any]:
     """A real array of any shape, with no copy where kernels can read the input as it is.
 
     Booleans and integers keep their type. Masked cells, None and pandas.NA become NaN.
+    `columns` and `first_row` are for messages, when the value is one block of a table.
     """
     if type(value) is np.ndarray:
         array = value
@@ -56,7 +59,7 @@ def as_numbers(value: object, name: str) -> NDArray[Any]:
             array = np.asarray(value, dtype=object)
 
     if array.dtype.kind not in "biuf":
-        return _from_objects(array, name, column_names(value))
+        return _from_objects(array, name, columns or column_names(value), first_row)
     if array.dtype.kind == "f" and array.itemsize not in (4, 8):
         with np.errstate(over="ignore"):
             return array.astype(np.float64)
@@ -71,10 +74,10 @@ def as_floats(value: object, name: str) -> Floats:
     return array if array.dtype.kind == "f" else array.astype(np.float64)
 
 
-def _from_objects(array: NDArray[Any], name: str, columns: Labels | None) -> Floats:
+def _from_objects(array: NDArray[Any], name: str, columns: Labels | None, first_row: int) -> Floats:
     if array.dtype.kind == "c" and array.size:
         index = first_cell(array.imag != 0)
-        raise _not_real(name, array[index].item(), index, columns)
+        raise _not_real(name, array[index].item(), index, columns, first_row)
     if array.dtype.kind in "mMV":
         raise TypeError(f"{name} must hold real numbers, but has dtype {array.dtype}.")
     result = np.empty(array.size)
@@ -84,14 +87,16 @@ def _from_objects(array: NDArray[Any], name: str, columns: Labels | None) -> Flo
         elif isinstance(item, numbers.Real | np.bool_) or type(item).__name__ == "Decimal":
             result[position] = item
         else:
-            raise _not_real(name, item, np.unravel_index(position, array.shape), columns)
+            raise _not_real(name, item, np.unravel_index(position, array.shape), columns, first_row)
     return result.reshape(array.shape)
 
 
-def _not_real(name: str, item: object, index: Sequence[Any], columns: Labels | None) -> Exception:
+def _not_real(
+    name: str, item: object, index: Sequence[Any], columns: Labels | None, first_row: int
+) -> Exception:
     if not len(index):
         return TypeError(f"{name} must be a real number or an array of them, but got {item!r:.60}.")
-    where = f"{item!r:.60} at {place(index, columns)}"
+    where = f"{item!r:.60} at {place((index[0] + first_row, *index[1:]), columns)}"
     if isinstance(item, str | bytes):
         return ValueError(f"{name} has the text {where}. Every cell must be a real number.")
     if isinstance(item, complex | np.complexfloating):
