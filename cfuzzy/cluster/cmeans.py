@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cfuzzy.cluster.fitting import Fitting
+from cfuzzy.cluster.inputs import is_dask
 from cfuzzy.cluster.result import Clustering
-from cfuzzy.cluster.rows import ArrayRows, Rows, open_rows
+from cfuzzy.cluster.rows import ArrayRows, Rows, complete_outputs, open_rows
 from cfuzzy.cluster.settings import Settings
 
 
@@ -38,7 +39,8 @@ def fcm(
     """Cluster the rows of X by fuzzy c-means: minimise Σ w·uᵐ·‖x - v‖².
 
     Args:
-        X: (n, d) samples, or a vector of n samples. It is never modified.
+        X: (n, d) samples, or a vector of n samples. It is never modified. Memory maps, HDF5,
+            Zarr and Dask data are read block by block, and Dask data give lazy per-row results.
         n_clusters: The number of clusters, c.
         m: The fuzzifier, above 1. "auto" is 2, or lower where 2 would merge centres.
         metric: "euclidean", "manhattan", "cosine", "mahalanobis" (Gustafson-Kessel),
@@ -91,7 +93,8 @@ def _outputs(memberships: Any, X: object, rows: Rows, settings: Settings) -> dic
         outputs["noise_memberships"] = None
     if settings.possibilistic:
         outputs["typicalities"] = None
-    return outputs
+    # Results that cannot fit in memory are refused before the fit and not after it.
+    return outputs if is_dask(X) else complete_outputs(outputs, rows, settings.n_clusters)
 
 
 def _check_destination(out: Any, shape: tuple[int, int], X: object) -> None:
@@ -103,7 +106,8 @@ def _check_destination(out: Any, shape: tuple[int, int], X: object) -> None:
         )
     if isinstance(out, np.ndarray) and not (out.flags.writeable and out.flags.aligned):
         raise ValueError("memberships must be a writable, aligned array.")
-    if out is X or (isinstance(X, np.ndarray) and np.may_share_memory(out, X)):
+    both_arrays = isinstance(out, np.ndarray) and isinstance(X, np.ndarray)
+    if out is X or (both_arrays and np.may_share_memory(out, X)):
         raise ValueError("memberships shares memory with X, which it would overwrite.")
 
 

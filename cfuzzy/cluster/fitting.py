@@ -32,6 +32,10 @@ class Fitting:
     def __init__(
         self, rows: Rows, settings: Settings, report: Callable[[], object] | None = None
     ) -> None:
+        if settings.method == "medoids":
+            rows = rows.in_one_array('method="medoids"')
+        elif settings.metric in ("manhattan", "precomputed"):
+            rows = rows.in_one_array(f'metric="{settings.metric}"')
         self.rows, self.settings, self.report = rows, settings, report
         self.model = Model(
             settings.n_clusters,

@@ -1,5 +1,6 @@
 """Checks of the tables that clustering functions take."""
 
+import mmap
 from collections import Counter
 from typing import Any
 
@@ -7,6 +8,42 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats, Labels, as_floats, as_numbers, check_finite, column_names
+
+# Attributes that mark arrays and tables which can be sliced but are in memory already.
+IN_MEMORY = ("__array_interface__", "__dlpack__", "__arrow_c_stream__", "columns", "iloc", "nnz")
+
+
+def is_dask(value: Any) -> bool:
+    return hasattr(value, "__dask_graph__") and (
+        type(value).__module__.startswith("dask") or value.__dask_graph__() is not None  # xarray
+    )
+
+
+def is_mapped(array: Any) -> bool:
+    while isinstance(array, np.ndarray | memoryview):
+        array = array.base if isinstance(array, np.ndarray) else array.obj
+    return isinstance(array, mmap.mmap)
+
+
+def is_stored(value: object) -> bool:
+    """Whether it is an array that loads rows as they are sliced, as HDF5's and Zarr's do."""
+    if not hasattr(value, "__getitem__") or any(hasattr(value, mark) for mark in IN_MEMORY):
+        return False
+    shape = getattr(value, "shape", None)
+    sized = isinstance(shape, tuple) and all(isinstance(side, int | np.integer) for side in shape)
+    return sized and not getattr(value, "_in_memory", False)  # xarray's are of either kind
+
+
+def is_kernel_ready(value: object, kinds: str) -> bool:
+    """Whether kernels can read it where it lies, and its dtype is of one of these kinds."""
+    if not isinstance(value, np.ndarray) or isinstance(value, np.ma.MaskedArray):
+        return False
+    dtype = value.dtype
+    return dtype.kind in kinds and dtype.char not in "eg" and dtype.isnative and value.flags.aligned
+
+
+def result_dtype(cells: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype(np.float32 if cells == np.float32 else np.float64)
 
 
 def check_table_shape(shape: tuple[int, ...], name: str) -> tuple[int, int]:
@@ -51,15 +88,19 @@ def check_width(n_features: int, expected: int, name: str, owner: str) -> None:
         )
 
 
+def check_weights_shape(shape: tuple[int, ...], n_rows: int) -> None:
+    if shape != (n_rows,):
+        raise ValueError(
+            f"sample_weight must have one entry for each of the {n_rows} rows, "
+            f"but has shape {shape}."
+        )
+
+
 def as_weights(value: object, n_rows: int, first_row: int = 0) -> Floats | None:
     if value is None:
         return None
-    weights = as_floats(value, "sample_weight")
-    if weights.shape != (n_rows,):
-        raise ValueError(
-            f"sample_weight must have one entry for each of the {n_rows} rows, "
-            f"but has shape {weights.shape}."
-        )
+    weights = as_floats(as_numbers(value, "sample_weight", first_row=first_row), "sample_weight")
+    check_weights_shape(weights.shape, n_rows)
     if not (weights.min() >= 0 and weights.max() < np.inf):
         check_finite(weights, "sample_weight", first_row=first_row)
         row = int(np.argmax(weights < 0))

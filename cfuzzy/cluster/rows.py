@@ -16,7 +16,15 @@ from cfuzzy._arrays import (
     place,
 )
 from cfuzzy._core.cluster import binding
-from cfuzzy.cluster.inputs import as_table, as_weights
+from cfuzzy.cluster.inputs import (
+    as_table,
+    as_weights,
+    is_dask,
+    is_kernel_ready,
+    is_mapped,
+    is_stored,
+    result_dtype,
+)
 from cfuzzy.cluster.model import Model
 
 CELLS_PER_LOOK = 1_000_000
@@ -45,6 +53,9 @@ class Rows(Protocol):
     def assign(self, model: Model, prototypes: Floats, outputs: dict[str, Any]) -> dict[str, Any]:
         """Per-row results by name. Each is written to the array given, or to a new one for None."""
 
+    def in_one_array(self, option: str) -> "ArrayRows":
+        """The same rows, for an option whose steps do not add up over blocks; or an error."""
+
 
 class ArrayRows:
     """Rows in one array, in memory or mapped, which kernels read where it lies."""
@@ -63,7 +74,7 @@ class ArrayRows:
         self.first_row = first_row  # for messages, when X is one block of many
         self.n_rows = len(X if selection is None else selection)
         self.n_features = X.shape[1]
-        self.dtype = np.dtype(np.float32 if X.dtype == np.float32 else np.float64)
+        self.dtype = result_dtype(X.dtype)
 
     def scan(self, model: Model) -> Extent:
         bounds = binding.scan(self, model)
@@ -79,20 +90,34 @@ class ArrayRows:
         return binding.add_up(self, model, prototypes, scatter)
 
     def assign(self, model: Model, prototypes: Floats, outputs: dict[str, Any]) -> dict[str, Any]:
-        arrays = {
-            name: self._new_output(name, model) if array is None else array
-            for name, array in outputs.items()
-        }
-        if not binding.assign(self, model, prototypes, **arrays):
-            self.raise_for_bad_cell(model)
+        arrays = complete_outputs(outputs, self, model.n_clusters)
+        if all(isinstance(array, np.ndarray) for array in arrays.values()):
+            self._fill(model, prototypes, arrays)
+        else:
+            self.write(model, prototypes, arrays)
         return arrays
 
-    def _new_output(self, name: str, model: Model) -> NDArray[Any]:
-        if name in ("labels", "nearest", "noise_memberships"):
-            return np.empty(self.n_rows, np.intp if name == "labels" else np.float64)
-        shape = (self.n_rows, model.n_clusters)
-        check_fits_memory(shape, self.dtype.itemsize, name, "Pass memberships=False.")
-        return np.empty(shape, self.dtype)
+    def write(self, model: Model, prototypes: Floats, arrays: dict[str, Any]) -> None:
+        """Put per-row results in arrays of any kind, from `first_row` on and a few at a time."""
+        step = max(CELLS_PER_LOOK // model.n_clusters, 1)
+        for start in range(0, self.n_rows, step):
+            first_row = self.first_row + start
+            part = ArrayRows(self.X[start : start + step], None, self.names, first_row=first_row)
+            rows = slice(first_row, first_row + part.n_rows)
+            views = {
+                name: array[rows] if isinstance(array, np.ndarray) else None
+                for name, array in arrays.items()
+            }
+            for name, values in part.assign(model, prototypes, views).items():
+                if views[name] is None:
+                    arrays[name][rows] = values
+
+    def in_one_array(self, option: str) -> "ArrayRows":
+        return self
+
+    def _fill(self, model: Model, prototypes: Floats, arrays: dict[str, Any]) -> None:
+        if not binding.assign(self, model, prototypes, **arrays):
+            self.raise_for_bad_cell(model)
 
     def raise_for_bad_cell(self, model: Model) -> NoReturn:
         step = max(CELLS_PER_LOOK // self.n_features, 1)
@@ -115,7 +140,41 @@ class ArrayRows:
         raise RuntimeError("X changed while cfuzzy was reading it.")
 
 
+def output_layout(name: str, dtype: np.dtype[Any], n_clusters: int) -> tuple[tuple[int, ...], Any]:
+    """The shape and dtype of one row's result."""
+    if name in ("labels", "nearest", "noise_memberships"):
+        return (), np.intp if name == "labels" else np.float64
+    return (n_clusters,), dtype
+
+
+def complete_outputs(outputs: dict[str, Any], rows: Rows, n_clusters: int) -> dict[str, Any]:
+    """A new array in place of each None."""
+    arrays = dict(outputs)
+    for name, array in outputs.items():
+        if array is None:
+            columns, dtype = output_layout(name, rows.dtype, n_clusters)
+            shape = (rows.n_rows, *columns)
+            advice = "Pass memberships=False, and predict a slice of X at a time."
+            check_fits_memory(shape, np.dtype(dtype).itemsize, name, advice)
+            arrays[name] = np.empty(shape, dtype)
+    return arrays
+
+
+def _would_copy_map(X: NDArray[Any], weights: object) -> bool:
+    return is_mapped(X) and not (
+        is_kernel_ready(X, "biuf") and (weights is None or is_kernel_ready(weights, "f"))
+    )
+
+
 def open_rows(X: object, sample_weight: object = None) -> Rows:
+    if is_dask(X):
+        from cfuzzy.cluster.dask_rows import DaskRows
+
+        return DaskRows(X, sample_weight)
+    if _would_copy_map(X, sample_weight) if isinstance(X, np.ndarray) else is_stored(X):
+        from cfuzzy.cluster.sliced import SlicedRows
+
+        return SlicedRows(X, sample_weight)
     return open_array(X, sample_weight)
 
 

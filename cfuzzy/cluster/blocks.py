@@ -1,0 +1,102 @@
+"""Rows that are seen a block at a time. Each question is put to every block, and answers merge."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from cfuzzy._arrays import Floats, Labels, as_numbers
+from cfuzzy._core.cluster import binding
+from cfuzzy.cluster.block_sample import affordable_capacity, draw_from_block, merge_draws
+from cfuzzy.cluster.inputs import as_weights, result_dtype
+from cfuzzy.cluster.model import Model
+from cfuzzy.cluster.rows import ArrayRows, Extent
+
+Answer = TypeVar("Answer")
+
+
+class Span(NamedTuple):
+    """A block's place among the rows, and what its cells must look like."""
+
+    start: int
+    stop: int
+    n_features: int
+    names: Labels | None
+    dtype: np.dtype[Any]
+
+    def open(self, cells: object, weights: object = None) -> ArrayRows:
+        X = as_numbers(cells, "X", self.names, self.start)
+        X = X[:, None] if X.ndim == 1 else X
+        shape = (self.stop - self.start, self.n_features)
+        if X.shape != shape:
+            raise ValueError(
+                f"The block of X at row {self.start} has shape {X.shape} instead of {shape}. "
+                "X must give the same rows each time it is read."
+            )
+        if result_dtype(X.dtype) != self.dtype:
+            X = X.astype(self.dtype)
+        weights = as_weights(weights, len(X), self.start)
+        return ArrayRows(X, weights, self.names, first_row=self.start)
+
+
+class BlockRows(ABC):
+    """Subclasses say where blocks come from and where per-row results go."""
+
+    def __init__(
+        self, n_rows: int, n_features: int, names: Labels | None, cell_dtype: np.dtype[Any]
+    ) -> None:
+        self.n_rows, self.n_features, self.names = n_rows, n_features, names
+        self.dtype = result_dtype(cell_dtype)
+        self._row_bytes = n_features * cell_dtype.itemsize
+
+    @abstractmethod
+    def ask(
+        self,
+        question: Callable[[ArrayRows, Model], Answer],
+        merge: Callable[[Iterable[Answer]], Answer],
+        model: Model,
+        n_blocks: int | None = None,
+    ) -> Answer:
+        """Merge, in row order, the answers of all blocks that have rows, or of the first few."""
+
+    def span(self, start: int, stop: int) -> Span:
+        return Span(start, stop, self.n_features, self.names, self.dtype)
+
+    def scan(self, model: Model) -> Extent:
+        return self.ask(ArrayRows.scan, partial(reduce, _widen), model)
+
+    def add_up(self, model: Model, prototypes: Floats, scatter: bool = False) -> Floats:
+        question = partial(ArrayRows.add_up, prototypes=prototypes, scatter=scatter)
+        return self.ask(question, _total, model)
+
+    def sample(self, model: Model, capacity: int, seed: int | None) -> ArrayRows:
+        if seed is not None:
+            capacity = affordable_capacity(capacity, self._row_bytes, model.n_clusters)
+        question = partial(draw_from_block, capacity=capacity, seed=seed, n_rows=self.n_rows)
+        merge = partial(merge_draws, model=model, capacity=capacity)
+        # The first block nearly always has enough distinct rows.
+        draw = self.ask(question, merge, model, n_blocks=1) if seed is None else None
+        if draw is None or len(draw.X) < capacity:
+            draw = self.ask(question, merge, model)
+        return ArrayRows(draw.X, draw.weights, self.names, selection=np.arange(len(draw.X)))
+
+    def in_one_array(self, option: str) -> ArrayRows:
+        raise ValueError(
+            f"{option} needs all rows at once, so it cannot be streamed or distributed, but X is "
+            "read block by block. If X fits in memory, pass numpy.asarray(X)."
+        )
+
+
+def _widen(a: Extent, b: Extent) -> Extent:
+    low, high = np.minimum(a.bounds[0], b.bounds[0]), np.maximum(a.bounds[1], b.bounds[1])
+    return Extent(np.array([low, high]), max(a.heaviest, b.heaviest))
+
+
+def _total(parts: Iterable[Floats]) -> Floats:
+    parts = iter(parts)
+    total = next(parts).copy()  # A task that is run again must find its inputs unchanged.
+    for part in parts:
+        binding.merge_sums(total, part)
+    return total

@@ -1,0 +1,154 @@
+"""Rows in a Dask array or DataFrame: a task for each block, and a tree that merges the answers."""
+
+import copy
+import dataclasses
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import accumulate, pairwise
+from typing import Any
+
+import dask
+import dask.array as da
+import numpy as np
+from numpy.typing import NDArray
+
+from cfuzzy._arrays import Floats, as_numbers, column_names
+from cfuzzy.cluster.blocks import Answer, BlockRows, Span
+from cfuzzy.cluster.inputs import check_table_shape, check_weights_shape, is_dask, is_stored
+from cfuzzy.cluster.model import Model
+from cfuzzy.cluster.rows import ArrayRows, output_layout
+
+FAN_IN = 16  # answers that one task merges
+BLOCKS_PER_WRITE = 4  # held by the caller while it fills an array of its own
+
+
+class DaskRows(BlockRows):
+    """The tree is fixed by the chunks, so results do not depend on which worker does what."""
+
+    def __init__(self, X: Any, weights: Any) -> None:
+        table = _as_array(X)
+        n_rows, n_features = check_table_shape(table.shape, "X")
+        cells = as_numbers(np.zeros(0, table.dtype), "X")
+        super().__init__(n_rows, n_features, column_names(X), cells.dtype)
+        self.table = table[:, None] if table.ndim == 1 else table.rechunk({1: -1}, method="tasks")
+        heights = self.table.chunks[0]
+        self.spans = [self.span(*ends) for ends in pairwise(accumulate(heights, initial=0))]
+        blocks = zip(
+            self.spans, self.table.to_delayed().flat, _weight_blocks(weights, heights), strict=True
+        )
+        self.blocks = [block for block, height in zip(blocks, heights, strict=True) if height]
+
+    def ask(
+        self,
+        question: Callable[[ArrayRows, Model], Answer],
+        merge: Callable[[Iterable[Answer]], Answer],
+        model: Model,
+        n_blocks: int | None = None,
+    ) -> Answer:
+        model = _for_tasks(model)
+        parts = [
+            _task("cfuzzy-block", partial(_answer, question, model, span), cells, weights)
+            for span, cells, weights in self.blocks[:n_blocks]
+        ]
+        while len(parts) > FAN_IN:
+            parts = [
+                _task("cfuzzy-merge", partial(_merged, merge), *parts[start : start + FAN_IN])
+                for start in range(0, len(parts), FAN_IN)
+            ]
+        answer = _merged(merge, *dask.compute(*parts, optimize_graph=False))
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def assign(self, model: Model, prototypes: Floats, outputs: dict[str, Any]) -> dict[str, Any]:
+        model, prototypes = _for_tasks(model), prototypes.copy()
+        arrays = {}
+        for name, destination in outputs.items():
+            columns, dtype = output_layout(name, self.dtype, model.n_clusters)
+            lazy = self.table.map_blocks(
+                partial(_assigned, name, model, prototypes, self.spans[0]),
+                token=f"cfuzzy-{name}",
+                chunks=(self.table.chunks[0], *columns),
+                drop_axis=[] if columns else [1],
+                meta=np.empty((0, *columns), dtype),
+            )
+            arrays[name] = lazy if destination is None else self._written(lazy, destination)
+        return arrays
+
+    def _written(self, lazy: da.Array, destination: Any) -> Any:
+        """The caller writes: a worker in another process would fill only its own copy."""
+        blocks = lazy.to_delayed().ravel()
+        for start in range(0, len(blocks), BLOCKS_PER_WRITE):
+            batch = slice(start, start + BLOCKS_PER_WRITE)
+            for span, values in zip(self.spans[batch], dask.compute(*blocks[batch]), strict=True):
+                destination[span.start : span.stop] = values
+        return destination
+
+
+def _as_array(collection: Any) -> da.Array:
+    """A Dask array of known shape. Unknown chunk sizes cost a pass."""
+    if hasattr(collection, "map_partitions") and hasattr(collection, "to_dask_array"):
+        # Tuning would fuse partitions, and labels would no longer line up with the frame.
+        with dask.config.set({"optimization.tune.active": False}):
+            array = collection.map_partitions(_cells_of, meta=_cells_of(collection._meta))
+        return array.compute_chunk_sizes()
+    array = da.asanyarray(collection)
+    return array.copy().compute_chunk_sizes() if np.isnan(array.shape).any() else array
+
+
+def _cells_of(partition: Any) -> NDArray[Any]:
+    """Boolean and nullable columns would otherwise turn every cell into a Python object."""
+    dtypes = list(partition.dtypes) if partition.ndim == 2 else [partition.dtype]
+    plain = all(isinstance(dtype, np.dtype) and dtype.kind != "b" for dtype in dtypes)
+    if not plain and all(dtype.kind in "biuf" for dtype in dtypes):
+        return partition.to_numpy(np.float64, na_value=np.nan)
+    return partition.to_numpy()
+
+
+def _weight_blocks(weights: Any, heights: tuple[int, ...]) -> Iterable[Any]:
+    if weights is None:
+        return [None] * len(heights)
+    if is_dask(weights):
+        weights = _as_array(weights)
+        check_weights_shape(weights.shape, sum(heights))
+        return weights.rechunk((heights,), method="tasks").to_delayed()
+    stored = is_stored(weights)
+    weights = weights if stored else np.asanyarray(weights)
+    check_weights_shape(tuple(weights.shape), sum(heights))
+    array = da.from_array(weights, chunks=(heights,), name=False, asarray=False)
+    return (array if stored else array.persist()).to_delayed()  # sent once, not with every pass
+
+
+def _for_tasks(model: Model) -> Model:
+    """A snapshot with one thread, since Dask already runs a task on each core."""
+    return dataclasses.replace(copy.deepcopy(model), n_threads=1)
+
+
+def _task(name: str, function: Callable[..., Any], *inputs: Any) -> Any:
+    return dask.delayed(function, name=name, pure=False)(*inputs)
+
+
+def _answer(
+    question: Callable[[ArrayRows, Model], Any], model: Model, span: Span, cells: Any, weights: Any
+) -> Any:
+    """Errors travel as answers, so that the first bad row is named and not the first one seen."""
+    try:
+        return question(span.open(cells, weights), model)
+    except (ValueError, TypeError) as error:
+        return error.with_traceback(None)
+
+
+def _merged(merge: Callable[[Iterable[Any]], Any], *answers: Any) -> Any:
+    errors = [answer for answer in answers if isinstance(answer, Exception)]
+    return errors[0] if errors else merge(answers)
+
+
+def _assigned(
+    name: str, model: Model, prototypes: Floats, like: Span, cells: Any, block_info: Any = None
+) -> NDArray[Any]:
+    start, stop = block_info[0]["array-location"][0]
+    span = like._replace(start=start, stop=stop)
+    if start == stop:
+        columns, dtype = output_layout(name, span.dtype, model.n_clusters)
+        return np.empty((0, *columns), dtype)
+    return span.open(cells).assign(model, prototypes, {name: None})[name]

@@ -1,0 +1,66 @@
+"""Rows read by slicing: HDF5, Zarr and the like, and memory maps that need converting."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from cfuzzy._arrays import Floats
+from cfuzzy.cluster.blocks import Answer, BlockRows
+from cfuzzy.cluster.inputs import as_table, check_table_shape, check_weights_shape, is_stored
+from cfuzzy.cluster.model import Model
+from cfuzzy.cluster.rows import ArrayRows, complete_outputs, open_array
+
+CELLS_PER_BLOCK = 1_000_000
+
+
+class SlicedRows(BlockRows):
+    """Holds one block at a time. Threads share the work within it."""
+
+    def __init__(self, X: Any, weights: Any) -> None:
+        n_rows, n_features = check_table_shape(tuple(X.shape), "X")
+        # A reader that unpacks its cells gives another dtype than it declares.
+        super().__init__(n_rows, n_features, None, as_table(X[:1], "X").dtype)
+        if weights is not None:
+            weights = weights if is_stored(weights) else np.asanyarray(weights)
+            check_weights_shape(tuple(weights.shape), n_rows)
+        self.X, self.weights = X, weights
+
+    def _limits(self) -> Iterator[tuple[int, int]]:
+        """Blocks follow the stored chunks, as a chunk is decoded whole for any part of it."""
+        most = max(CELLS_PER_BLOCK // (self.n_features + 1), 1)
+        chunks = getattr(self.X, "chunks", None)
+        height = chunks[0] if isinstance(chunks, tuple) and isinstance(chunks[0], int) else 1
+        band = max(most // height, 1) * height
+        n_parts = max(round(band / most), 1)
+        for top in range(0, self.n_rows, band):
+            for part in range(n_parts):
+                start, stop = top + band * part // n_parts, top + band * (part + 1) // n_parts
+                if start < self.n_rows:
+                    yield start, min(stop, self.n_rows)
+
+    def _read(self, start: int, stop: int) -> ArrayRows:
+        weights = None if self.weights is None else self.weights[start:stop]
+        return self.span(start, stop).open(self.X[start:stop], weights)
+
+    def ask(
+        self,
+        question: Callable[[ArrayRows, Model], Answer],
+        merge: Callable[[Iterable[Answer]], Answer],
+        model: Model,
+        n_blocks: int | None = None,
+    ) -> Answer:
+        limits = islice(self._limits(), n_blocks)
+        return merge(question(self._read(start, stop), model) for start, stop in limits)
+
+    def assign(self, model: Model, prototypes: Floats, outputs: dict[str, Any]) -> dict[str, Any]:
+        arrays = complete_outputs(outputs, self, model.n_clusters)
+        for start, stop in self._limits():
+            self._read(start, stop).write(model, prototypes, arrays)
+        return arrays
+
+    def in_one_array(self, option: str) -> ArrayRows:
+        if isinstance(self.X, np.ndarray):
+            return open_array(self.X, self.weights)
+        return super().in_one_array(option)
