@@ -1,9 +1,15 @@
-"""Compile each kernel unit once per instruction set and precision, and link it to its binding."""
+"""Compile each kernel unit once per instruction set and precision, for Python and for C."""
 
 import os
 import platform
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
 import sysconfig
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -12,12 +18,25 @@ from setuptools.command.build_ext import build_ext
 from setuptools.modified import newer_group
 
 CORE = Path("cfuzzy/_core")
+CAPI = CORE / "capi"
+INCLUDE = "cfuzzy/include"
 GENERATED = Path("build/cython")
 HEADERS = [str(path) for path in sorted(Path("cfuzzy").rglob("*.h"))]
 
 # Each unit is a folder of CORE that holds kernels.pyx and binding.pyx. Values are bits per real.
 PRECISIONS = {"cluster": (32, 64), "relations": (32, 64), "sets": (64,), "inference": (64,)}
-UNITS = [unit for unit in PRECISIONS if (CORE / unit / "kernels.pyx").exists()]
+
+# libcfuzzy is these units' objects and these sources of CAPI. It comes with PACKAGE_FILES.
+LIBRARY_UNITS = ["cluster", "relations", "inference"]
+LIBRARY_SOURCES = {"functions": (32, 64), "library": (64,)}
+LIBRARY = runpy.run_path("cfuzzy/_paths.py")["LIBRARY_NAME"]
+LIBRARY_FOLDER = "cfuzzy/lib"
+PACKAGE_FILES = [
+    "pkgconfig/cfuzzy.pc",
+    "cmake/cfuzzy/cfuzzyConfig.cmake",
+    "cmake/cfuzzy/cfuzzyConfigVersion.cmake",
+]
+WINDOWS_PYTHON_LIBRARIES = ["python3", f"python3{sys.version_info.minor}t"]
 
 # Keep in step with the variants that dispatch.h declares.
 PORTABLE_VARIANTS = {"baseline": [], "scalar": ["-DCF_ONE_LANE"]}
@@ -27,6 +46,7 @@ X86_VARIANTS = {
 }
 COMMON_FLAGS = ["-g0", "-fvisibility=hidden", "-Wno-unused"]
 KERNEL_FLAGS = ["-O3", "-ffp-contract=fast", "-fno-math-errno", "-fno-wrapv"]
+LAST_FLAGS = shlex.split(os.environ.get("CFUZZY_FLAGS", ""))  # of every compile and link
 
 STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 MACROS = [("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else []
@@ -45,24 +65,27 @@ def extension(path: Path) -> Extension:
     return Extension(
         ".".join(path.with_suffix("").parts),
         [path.as_posix()],
-        include_dirs=[str(CORE), str(path.parent)],
+        include_dirs=[str(CORE), INCLUDE if path.parent == CAPI else str(path.parent)],
         define_macros=MACROS,
         depends=HEADERS,
         py_limited_api=STABLE_ABI,
     )
 
 
-def translate(modules: list[Extension]) -> list[Extension]:
-    return cythonize(modules, build_dir=str(GENERATED), compiler_directives=DIRECTIVES)
-
-
-def targets_x86() -> bool:
-    target = os.environ.get("ARCHFLAGS") or platform.machine()
-    return "x86_64" in target
+def translate(module: Extension) -> list[str]:
+    (translated,) = cythonize([module], build_dir=str(GENERATED), compiler_directives=DIRECTIVES)
+    return translated.sources
 
 
 class BuildKernels(build_ext):
-    """Build the kernels' objects, then the extensions that link them."""
+    """Build the kernels' objects, then the extensions and the C library that link them."""
+
+    user_options = [*build_ext.user_options, ("library-only", None, "build libcfuzzy alone")]
+    boolean_options = [*build_ext.boolean_options, "library-only"]
+
+    def initialize_options(self) -> None:
+        super().initialize_options()
+        self.library_only = False
 
     def finalize_options(self) -> None:
         super().finalize_options()
@@ -70,31 +93,54 @@ class BuildKernels(build_ext):
 
     def build_extensions(self) -> None:
         self.gnu = self.compiler.compiler_type != "msvc"
-        variants = PORTABLE_VARIANTS | (X86_VARIANTS if self.gnu and targets_x86() else {})
-        kernels = translate([extension(CORE / unit / "kernels.pyx") for unit in UNITS])
+        variants = PORTABLE_VARIANTS | (X86_VARIANTS if self.targets_x86() else {})
+        objects: dict[str, list[Future[str]]] = {}
+        # This thread translates the next source while the pool compiles the earlier ones.
         with ThreadPoolExecutor(self.parallel) as pool:
-            jobs = {
-                unit: [
-                    pool.submit(self.compile_variant, module, unit, variant, bits, flags)
+            for unit in LIBRARY_UNITS if self.library_only else PRECISIONS:
+                module = extension(CORE / unit / "kernels.pyx")
+                module.sources = translate(module)
+                objects[unit] = [
+                    pool.submit(self.compile_variant, module, f"{unit}_{variant}", bits, flags)
                     for variant, flags in variants.items()
                     for bits in PRECISIONS[unit]
                 ]
-                for unit, module in zip(UNITS, kernels, strict=True)
-            }
-        self.kernel_objects = {unit: [job.result() for job in jobs[unit]] for unit in UNITS}
-        for module, translated in zip(self.extensions, translate(self.extensions), strict=True):
-            module.sources = translated.sources
-            module.extra_objects = self.kernel_objects.get(module.name.split(".")[2], [])
+            for name, precisions in LIBRARY_SOURCES.items():
+                module = extension(CAPI / f"{name}.pyx")
+                module.sources = translate(module)
+                flags = ["-O2", "-ffp-contract=off", "-fvisibility=default"]
+                objects[name] = [
+                    pool.submit(self.compile_variant, module, name, bits, flags)
+                    for bits in precisions
+                ]
+            self.extensions = [] if self.library_only else self.extensions
+            for module in self.extensions:
+                module.sources = translate(module)
+
+        def built(*names: str) -> list[str]:
+            return [job.result() for name in names for job in objects.get(name, [])]
+
+        self.link_library(built(*LIBRARY_UNITS, *LIBRARY_SOURCES))
+        for module in self.extensions:
+            module.extra_objects = built(module.name.split(".")[2])
             module.depends = HEADERS + module.extra_objects
-            module.extra_compile_args = [*COMMON_FLAGS, "-O1"] if self.gnu else []
+            module.extra_compile_args = self.flags(["-O1"])
+            module.extra_link_args = LAST_FLAGS
             module.libraries = ["m"] if self.gnu else []
         super().build_extensions()
 
-    def compile_variant(
-        self, module: Extension, unit: str, variant: str, bits: int, flags: list[str]
-    ) -> str:
+    def targets_x86(self) -> bool:
+        if not self.gnu:
+            return False
+        command = [*self.compiler.compiler_so, "-dM", "-E", "-x", "c", os.devnull]
+        return b"__x86_64__" in subprocess.check_output(command)
+
+    def flags(self, own: list[str]) -> list[str]:
+        return [*COMMON_FLAGS, *own, *LAST_FLAGS] if self.gnu else LAST_FLAGS
+
+    def compile_variant(self, module: Extension, name: str, bits: int, flags: list[str]) -> str:
         """Compile one variant through a source file of its own, so that no two share an object."""
-        name = f"{unit}_{variant}_{bits}"
+        name = f"{name}_{bits}"
         source = GENERATED / f"{name}.c"
         source.write_text(
             f"#define CF_REAL_BITS {bits}\n"
@@ -109,13 +155,56 @@ class BuildKernels(build_ext):
                 output_dir=self.build_temp,
                 macros=MACROS,
                 include_dirs=module.include_dirs,
-                extra_postargs=COMMON_FLAGS + KERNEL_FLAGS + flags if self.gnu else flags,
+                extra_postargs=self.flags(KERNEL_FLAGS + flags),
             )
         return target
 
+    def link_library(self, objects: list[str]) -> None:
+        """Link without Python, so that one of its symbols in any object is an error."""
+        folder = Path(self.build_lib, LIBRARY_FOLDER)
+        folder.mkdir(parents=True, exist_ok=True)
+        target = str(folder / LIBRARY)
+        if not self.gnu:
+            header = Path(INCLUDE, "cfuzzy.h").read_text()
+            self.compiler.link_shared_object(
+                objects,
+                target,
+                export_symbols=sorted(set(re.findall(r"\b(cfuzzy_\w+)\(", header))),
+                extra_postargs=[f"/NODEFAULTLIB:{name}.lib" for name in WINDOWS_PYTHON_LIBRARIES],
+            )
+            shutil.copy(Path(objects[0]).with_name("cfuzzy.lib"), folder)
+        else:
+            # Not the linker for extensions: its flags are Python's, and allow undefined symbols.
+            command = [*self.compiler.linker_exe, *objects, "-o", target, "-lm"]
+            command += shlex.split(os.environ.get("LDFLAGS", ""))
+            subprocess.check_call(command + library_link_flags() + LAST_FLAGS)
+        for name in PACKAGE_FILES:
+            text = (CAPI / f"{Path(name).name}.in").read_text()
+            text = text.replace("@VERSION@", self.distribution.get_version())
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text.replace("@LIBRARY@", LIBRARY))
+
+    def copy_extensions_to_source(self) -> None:
+        super().copy_extensions_to_source()
+        self.copy_tree(os.path.join(self.build_lib, LIBRARY_FOLDER), LIBRARY_FOLDER)
+
+
+def library_link_flags() -> list[str]:
+    if sys.platform == "darwin":
+        return [
+            *shlex.split(os.environ["ARCHFLAGS"]),
+            "-dynamiclib",
+            f"-Wl,-install_name,@rpath/{LIBRARY}",
+            "-Wl,-exported_symbol,_cfuzzy_*",
+        ]
+    script = CAPI / "exports.map"
+    return ["-shared", f"-Wl,-soname,{LIBRARY}", "-Wl,-z,defs", f"-Wl,--version-script={script}"]
+
 
 if __name__ == "__main__":
-    bindings = [CORE / "runtime.pyx", *(CORE / unit / "binding.pyx" for unit in UNITS)]
+    if sys.platform == "darwin":  # The variants differ by architecture, so build for just one.
+        os.environ.setdefault("ARCHFLAGS", f"-arch {platform.machine()}")
+    bindings = [CORE / "runtime.pyx", *(CORE / unit / "binding.pyx" for unit in PRECISIONS)]
     setup(
         ext_modules=[extension(path) for path in bindings],
         cmdclass={"build_ext": BuildKernels},

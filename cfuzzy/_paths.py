@@ -1,7 +1,11 @@
 """Where the C header and library are installed."""
 
 import os
+import sys
 
+LIBRARY_NAME = {"darwin": "libcfuzzy.dylib", "win32": "cfuzzy.dll"}.get(
+    sys.platform, "libcfuzzy.so"
+)
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 
 
@@ -13,3 +17,8 @@ def get_include() -> str:
 def get_library_dir() -> str:
     """The folder that holds libcfuzzy, with pkgconfig/cfuzzy.pc and cmake/cfuzzy/ below it."""
     return os.path.join(_PACKAGE, "lib")
+
+
+def get_library() -> str:
+    """The path of libcfuzzy itself, for ctypes and cffi."""
+    return os.path.join(get_library_dir(), LIBRARY_NAME)

@@ -1,6 +1,6 @@
 from libc.stdint cimport uint64_t
 
-from cfuzzy._core.common cimport Matrix, Runner
+from cfuzzy._core.common cimport FLOAT64, Matrix, Runner
 
 
 cdef enum Metric:
@@ -138,3 +138,8 @@ cdef inline Py_ssize_t prototype_width(const Model* model) noexcept nogil:
 cdef inline Py_ssize_t sums_width(const Model* model) noexcept nogil:
     cdef Py_ssize_t d = model.n_features
     return MOMENTS + d + (d if model.missing else d * d if has_shapes(model) else 0)
+
+
+cdef inline Data sampled(const Data* data, const Sample* sample) noexcept nogil:
+    cdef Matrix weights = Matrix(<char*> sample.weights, sample.n_rows, 1, 8, 8, FLOAT64)
+    return Data(data.X, weights, sample.rows, sample.n_rows)

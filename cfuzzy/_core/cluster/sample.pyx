@@ -81,11 +81,6 @@ cdef int distinct_rows(
     return status
 
 
-cdef inline Data sampled(const Data* data, const Sample* sample) noexcept nogil:
-    cdef Matrix weights = Matrix(<char*> sample.weights, sample.n_rows, 1, 8, 8, FLOAT64)
-    return Data(data.X, weights, sample.rows, sample.n_rows)
-
-
 cdef void* pack(Data* data, const Model* model) noexcept nogil:
     # Points a small selection at a contiguous copy, which the caller releases.
     cdef Py_ssize_t d = model.n_features, n = data.n_rows, i

@@ -1,0 +1,1 @@
+"""The sources of libcfuzzy, which Python never imports."""

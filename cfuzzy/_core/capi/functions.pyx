@@ -1,0 +1,34 @@
+# The entry points of libcfuzzy that take numbers. The unit is compiled for each precision, and
+# CF_TYPED gives each function its suffix. The C compiler holds them against cfuzzy.h.
+
+from libc.math cimport NAN, ilogb, isfinite, isnan, ldexp, sqrt
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
+
+from cfuzzy._core.capi.checks cimport *
+from cfuzzy._core.cluster.frame cimport *
+from cfuzzy._core.cluster.interface cimport *
+from cfuzzy._core.cluster.policy cimport *
+from cfuzzy._core.cluster.sums cimport has_tiny_mass
+from cfuzzy._core.common cimport *
+from cfuzzy._core.inference cimport interface as inference
+from cfuzzy._core.inference.layout cimport LAYOUT_VERSION, Header
+from cfuzzy._core.relations cimport interface as relations
+from cfuzzy._core.simd cimport real
+from cfuzzy.capi cimport *
+
+
+cdef extern from * nogil:
+    """
+    #define CF_TYPED(name) CF_BY_PRECISION(cfuzzy_##name##_f32, cfuzzy_##name##_f64)
+    int cf_library_variant(void);
+    """
+    int cf_library_variant()
+
+include "arguments.pyx"
+include "clustering.pyx"
+include "steps.pyx"
+include "additive_pass.pyx"
+include "fit.pyx"
+include "relations.pyx"
+include "inference.pyx"
