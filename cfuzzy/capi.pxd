@@ -24,6 +24,7 @@ cdef extern from "cfuzzy.h" nogil:
         CFUZZY_OVERLAP
         CFUZZY_BAD_SYSTEM
         CFUZZY_BAD_SIMD
+        CFUZZY_RANGE_TOO_WIDE
         CFUZZY_NO_MEMORY
 
     int cfuzzy_abi_version()

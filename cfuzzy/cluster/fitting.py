@@ -166,7 +166,7 @@ class Fitting:
     def _distances_vanish(self) -> bool:
         """Whether more distinct rows seem to lie on centres than there are centres."""
         model = self.model
-        tiny = 1e-35 if model.single else 1e-300
+        tiny = binding.vanishing_distance(model.single)
         if self.spread > tiny or model.missing or model.metric != "euclidean":
             return False
         nearest = self.sample.assign(model, self.prototypes, {"nearest": None})["nearest"]

@@ -33,7 +33,8 @@ enum cfuzzy_status {
     CFUZZY_OVERLAP = -9,
     CFUZZY_BAD_SYSTEM = -10,
     CFUZZY_BAD_SIMD = -11,
-    CFUZZY_NO_MEMORY = -12
+    CFUZZY_RANGE_TOO_WIDE = -12,
+    CFUZZY_NO_MEMORY = -13
 };
 
 int cfuzzy_abi_version(void);

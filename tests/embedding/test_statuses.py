@@ -115,6 +115,12 @@ def test_data_that_cannot_be_clustered(status, dtype):
     assert status("update_centers", memberships=zeros) == lib.CFUZZY_EMPTY_CLUSTER
 
 
+def test_range_beyond_float64():
+    given = arguments("fcm", np.float64)
+    given["x"][0] = 1.7e308
+    assert call("fcm", np.float64, *given.values()) == lib.CFUZZY_RANGE_TOO_WIDE
+
+
 @pytest.mark.parametrize(
     ("function", "source", "destination"),
     [

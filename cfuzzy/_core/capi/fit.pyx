@@ -4,6 +4,7 @@ cdef struct Fit:
     Job job
     cfuzzy_options options
     cfuzzy_summary summary
+    double spread
     Sample sample  # drawn when first needed
     double* start  # one allocation, which the next two and the sample share
     double* separations
@@ -102,6 +103,7 @@ cdef int solve(Fit* fit) noexcept nogil:
         &job.data, NULL, &job.model, &stopping, job.prototypes, &outcome, NULL
     )
     free(outcome.history)
+    fit.spread = outcome.spread
     fit.summary = cfuzzy_summary(
         m=job.model.m,
         objective=unscaled(outcome.objective, objective_exponent(&job.model)),
@@ -126,10 +128,33 @@ cdef int count_merged_centers(Fit* fit) noexcept nogil:
     return status
 
 
+cdef int check_distances(Fit* fit) noexcept nogil:
+    # More distinct rows cannot lie on centres than there are centres, unless distances vanished.
+    cdef Job* job = &fit.job
+    cdef double tiny = vanishing_distance(job.single)
+    cdef Py_ssize_t n_on_centers = 0, i
+    cdef Assignment out
+    cdef Data sample
+    if fit.spread > tiny:
+        return CFUZZY_OK
+    memset(&out, 0, sizeof(Assignment))
+    out.nearest = <double*> allocate(8.0 * fit.sample.capacity)
+    cdef int status = (
+        require(out.nearest != NULL, CFUZZY_NO_MEMORY)
+        or get_sample(fit, &sample)
+        or reported(job.kernels.assign(&sample, &job.model, job.prototypes, &out, NULL))
+    )
+    for i in range(sample.n_rows if status == CFUZZY_OK else 0):
+        n_on_centers += out.nearest[i] < tiny
+    release(out.nearest)
+    return status or require(n_on_centers <= job.model.n_clusters, CFUZZY_RANGE_TOO_WIDE)
+
+
 cdef int find_centers(Fit* fit) noexcept nogil:
     cdef Model* model = &fit.job.model
     cdef int status = (
         choose_fit_frame(fit) or check_distinct_rows(fit) or choose_start(fit) or solve(fit)
+        or check_distances(fit)
     )
     while (
         status == CFUZZY_OK and fit.summary.n_merged and fit.options.m == 0

@@ -96,6 +96,8 @@ cdef public const char* status_message "cfuzzy_status_message" (int status) noex
         return "The system was exported by another version of cfuzzy. Export it again."
     if status == CFUZZY_BAD_SIMD:
         return "The environment variable CFUZZY_SIMD names no kernels that this CPU runs."
+    if status == CFUZZY_RANGE_TOO_WIDE:
+        return "Beside the largest values, other distances round to 0. Remove the extreme rows."
     if status == CFUZZY_NO_MEMORY:
         return "cfuzzy could not allocate its working memory."
     return "This is not a status of cfuzzy."

@@ -277,6 +277,10 @@ def lower_m(double m):
     return policy.lower_m(m)
 
 
+def vanishing_distance(bint single):
+    return policy.vanishing_distance(single)
+
+
 def overflows_single(prototypes):
     return policy.overflows_single(<double*> address(prototypes), prototypes.size)
 

@@ -37,6 +37,11 @@ cdef inline bint overflows_single(const double* prototypes, Py_ssize_t size) noe
     return False
 
 
+cdef inline double vanishing_distance(bint single) noexcept nogil:
+    # Below this, a squared distance may be an underflow.
+    return 1e-35 if single else 1e-300
+
+
 cdef inline double unscaled(Scaled number, double more_exponent) noexcept nogil:
     return ldexp(number.value, <int> fmax(number.exponent + more_exponent, -1e4))
 
