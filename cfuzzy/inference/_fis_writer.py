@@ -1,14 +1,13 @@
 """Writes a system as a .fis file, or says what in it the format cannot hold."""
 
-import contextlib
 import math
 import os
-import stat
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from cfuzzy.inference import _fis_format as fis
 from cfuzzy.inference._rules import Clause, Premise, Rule, power_of
+from cfuzzy.inference._saving import replace_file
 from cfuzzy.inference._variables import Linear, Variable
 
 if TYPE_CHECKING:
@@ -24,27 +23,7 @@ def write_fis(system: "InferenceSystem", path: str | os.PathLike[str], encoding:
         raise ValueError(
             f"A name has {letters!r:.60}, which encoding={encoding!r} lacks."
         ) from None
-    _replace_file(os.path.realpath(path), data)
-
-
-def _replace_file(path: str, data: bytes) -> None:
-    """Readers see the old file or the new one, never a part."""
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise ValueError(f"{path} is not an ordinary file, so it cannot be replaced.")
-    draft = os.path.join(os.path.dirname(path), f".{os.urandom(6).hex()}.fis.tmp")
-    try:
-        with open(draft, "xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if os.path.exists(path):
-            os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
-        os.replace(draft, path)
-    except OSError as error:
-        raise type(error)(error.errno, error.strerror, path) from None
-    finally:
-        with contextlib.suppress(OSError):
-            os.remove(draft)
+    replace_file(path, data)
 
 
 def _refusal(what: str, advice: str = "Pickle the system instead.") -> ValueError:

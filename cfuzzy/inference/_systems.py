@@ -12,6 +12,7 @@ from cfuzzy._arrays import Floats
 from cfuzzy._core.inference import binding
 from cfuzzy._options import choice, whole_number
 from cfuzzy.inference import _columns
+from cfuzzy.inference._c_header import write_c_header
 from cfuzzy.inference._compile import AGGREGATIONS, Program, compile_system
 from cfuzzy.inference._coverage import Gap, coverage_gaps
 from cfuzzy.inference._explain import Explanation, explain
@@ -126,6 +127,10 @@ class InferenceSystem(binding.Evaluator):
     def write_fis(self, path: str | os.PathLike[str], *, encoding: str = "utf-8") -> None:
         """Save as a .fis file, whole or not at all. What the format cannot hold is an error."""
         write_fis(self, path, encoding)
+
+    def write_c_header(self, path: str | os.PathLike[str], *, prefix: str | None = None) -> None:
+        """Save as a C header that defines `<prefix>_system`; the prefix is the file's stem."""
+        write_c_header(self, path, prefix)
 
     def replace(self, **changes: Any) -> Self:
         """A new system with some of the constructor's arguments changed."""
