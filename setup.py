@@ -24,7 +24,13 @@ GENERATED = Path("build/cython")
 HEADERS = [str(path) for path in sorted(Path("cfuzzy").rglob("*.h"))]
 
 # Each unit is a folder of CORE that holds kernels.pyx and binding.pyx. Values are bits per real.
-PRECISIONS = {"cluster": (32, 64), "relations": (32, 64), "sets": (64,), "inference": (64,)}
+PRECISIONS = {
+    "cluster": (32, 64),
+    "relations": (32, 64),
+    "sets": (64,),
+    "inference": (64,),
+    "image": (32,),
+}
 
 # libcfuzzy is these units' objects and these sources of CAPI. It comes with PACKAGE_FILES.
 LIBRARY_UNITS = ["cluster", "relations", "inference"]

@@ -1,0 +1,1 @@
+"""Neighbourhood kernels for images."""

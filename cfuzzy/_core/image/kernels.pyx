@@ -1,0 +1,14 @@
+# The image kernels, as one compilation unit.
+
+from libc.string cimport memset
+
+from cfuzzy._core.common cimport *
+from cfuzzy._core.elementary cimport *
+from cfuzzy._core.image.interface cimport *
+from cfuzzy._core.simd cimport *
+
+include "potts.pyx"
+
+
+cdef public void fill_kernels "cf_fill_kernels" (void* table) noexcept nogil:
+    (<Kernels*> table)[0] = Kernels(relax, write_costs)
