@@ -60,9 +60,11 @@ class Patches:
         self.values = values / self.unit - (self.low / self.unit)[:, None, None]
         is_extreme = (values == self.low[:, None, None]) | (values == self.high[:, None, None])
         middle = (inside.sum(axis=0) // 2)[None, None]
-        medians = np.take_along_axis(np.sort(self.values, axis=1), middle, axis=1)
-        deviations = np.abs(self.values - medians)
-        self.noise_level = self._noise_level(is_extreme, deviations)
+        ordered = np.sort(self.values, axis=1)
+        deviations = np.abs(self.values - np.take_along_axis(ordered, middle, axis=1))
+        run = max(len(inside) // 4, 1)
+        is_flat = (ordered[:, run:] == ordered[:, :-run]).any(axis=1)
+        self.noise_level = self._noise_level(is_extreme, is_flat, deviations)
         self._drop_impulses(is_extreme, deviations)
 
     def _place(self, shape: tuple[int, ...], mask: Flags | None, seed: int) -> Flags:
@@ -83,12 +85,13 @@ class Patches:
         inside = (places == clipped).all(axis=0)
         return inside if mask is None else inside & mask[self.places]
 
-    def _noise_level(self, is_extreme: Flags, deviations: Floats) -> float:
+    def _noise_level(self, is_extreme: Flags, is_flat: Flags, deviations: Floats) -> float:
         """Flat patches are left out: a blanked background says nothing of the noise elsewhere."""
         variances, spreads = [], []
-        for values, extreme, sizes in zip(self.values, is_extreme, deviations, strict=True):
+        for values, extreme, noisy, sizes in zip(
+            self.values, is_extreme, ~is_flat, deviations, strict=True
+        ):
             counts = (sizes >= 0).sum(axis=0)
-            noisy = (sizes == 0).sum(axis=0) < np.maximum(0.3 * counts, 2)
             deviation = 0.0
             if noisy.mean() >= LEAST_NOISY_SHARE:
                 near = np.where(extreme, np.nan, values)[: 1 + self.n_beside, noisy]
