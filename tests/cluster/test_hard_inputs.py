@@ -116,7 +116,7 @@ def test_any_dtype_acts_as_float64(dtype, d, variant):
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
-@pytest.mark.parametrize("d", [2, 8, 33])
+@pytest.mark.parametrize("d", [2, 8, 33, 128])
 def test_any_layout_gives_the_same_bits(dtype, d, variant):
     X = textbook.blobs(900, d, 3)[0].astype(dtype)
     expected = cf.fcm(X, 3)

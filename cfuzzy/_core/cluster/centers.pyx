@@ -15,7 +15,7 @@ cdef inline Py_ssize_t n_summed(const Model* model) noexcept nogil:
 cdef inline bint sums_by_lane(const Model* model) noexcept nogil:
     # Few features would leave lanes empty. Then a lane stays a row, and keeps a sum of its own.
     cdef Py_ssize_t d = n_summed(model)
-    return 5 * d <= 4 * round_up(d, LANES) and model.n_clusters * d <= 4096
+    return 5 * d <= 4 * round_up(d, LANES) and model.n_clusters * d <= 4096 and not is_wide(model)
 
 
 cdef inline Py_ssize_t moments_stride(const Model* model) noexcept nogil:
@@ -51,9 +51,7 @@ cdef void accumulate(Tile* tile, const Model* model) noexcept nogil:
     if sums_by_lane(model):
         multiply_lines(moments, tile.weights, c, tile.x, d, &tile.ahead)
     else:
-        if tile.by_row == NULL:
-            lines_to_rows(tile.spare, stride, tile.x, d)
-            tile.by_row, tile.by_row_stride = tile.spare, stride
+        provide_rows(tile, d, c)
         multiply_matrices(
             Product(moments, stride, tile.weights, ROWS, tile.by_row, tile.by_row_stride, ROWS),
             c, stride // LANES, &tile.ahead,

@@ -53,6 +53,67 @@ cdef inline void distances_to_centers(
         k += 1
 
 
+cdef inline bint is_wide(const Model* model) noexcept nogil:
+    # With many features for each cluster, turning rows into lines costs more than it saves.
+    cdef Py_ssize_t d = model.n_features
+    return (
+        (model.metric == EUCLIDEAN or model.metric == COSINE) and not model.missing
+        and d >= 6 * LANES and 4 * d >= 3 * LANES * model.n_clusters
+    )
+
+
+cdef inline void wide_block(
+    Tile* tile, const real* rows, const real* centers, Py_ssize_t d, real* out, int height,
+    vmask last,
+) noexcept nogil:
+    # Here a lane is a feature. Centres are padded to whole vectors, and `last` masks the last.
+    cdef vec totals[4][4]
+    cdef vec x[4]
+    cdef vec center, gap
+    cdef Py_ssize_t width = wide_stride(d), end = round_up(d, LANES) - LANES, f = end, i, j
+    cdef Py_ssize_t stride = tile.by_row_stride, step = tile.ahead.step
+    cdef const char* address = tile.ahead.address
+    for j in range(BLOCK):
+        x[j] = vselect(last, vload(rows + j * stride + f), vsplat(0))
+        for i in range(height):
+            gap = x[j] - vload(centers + i * width + f)
+            totals[i][j] = gap * gap
+    for f from 0 <= f < end by LANES:
+        prefetch(address)
+        address += step
+        for j in range(BLOCK):
+            x[j] = vload(rows + j * stride + f)
+        for i in range(height):
+            center = vload(centers + i * width + f)
+            for j in range(BLOCK):
+                gap = x[j] - center
+                totals[i][j] = totals[i][j] + gap * gap
+    for i in range(height):
+        for j in range(BLOCK):
+            out[i * ROWS + j] = vsum(totals[i][j])
+    tile.ahead.address = address
+
+
+cdef void wide_distances(Tile* tile, const Model* model, const real* centers) noexcept nogil:
+    cdef Py_ssize_t c = model.n_clusters, d = model.n_features, width = wide_stride(d), r, k
+    cdef real features[LANES]
+    cdef const real* rows
+    for k in range(LANES):
+        features[k] = round_up(d, LANES) - LANES + k - d
+    cdef vmask last = vless(vload(features), vsplat(0))
+    provide_rows(tile, d, c)
+    for r from 0 <= r < ROWS by BLOCK:
+        rows, k = tile.by_row + r * tile.by_row_stride, 0
+        while k + 4 <= c:
+            wide_block(tile, rows, centers + k * width, d, tile.distances + k * ROWS + r, 4, last)
+            k += 4
+        if k + 2 <= c:
+            wide_block(tile, rows, centers + k * width, d, tile.distances + k * ROWS + r, 2, last)
+            k += 2
+        if k < c:
+            wide_block(tile, rows, centers + k * width, d, tile.distances + k * ROWS + r, 1, last)
+
+
 cdef void mark_missing(Tile* tile, Py_ssize_t d) noexcept nogil:
     # A missing cell becomes 0, and d more lines say which cells are observed.
     cdef Py_ssize_t r, f
@@ -117,6 +178,8 @@ cdef void measure(Tile* tile, const Sweep* sweep) noexcept nogil:
     cdef const Model* model = sweep.model
     if model.metric == PRECOMPUTED:
         look_up_distances(tile, sweep.data, model, sweep.prototypes)
+    elif is_wide(model):
+        wide_distances(tile, model, sweep.rounded)
     elif has_shapes(model):
         whitened_distances(tile, model, sweep.rounded)
     elif model.metric == MANHATTAN and model.missing:

@@ -54,6 +54,7 @@ cdef Py_ssize_t lay_out_tile(Tile* tile, const Sweep* sweep, char* memory) noexc
     tile.row_weights = carve(&cursor, line)
     tile.observed = carve(&cursor, line)
     tile.x = carve(&cursor, d * line)
+    tile.row_storage = carve(&cursor, wide_stride(d) * line)
     tile.distances = carve(&cursor, c * line)
     tile.weights = carve(&cursor, c * line) if sweep.keeps_distances else tile.distances
     tile.exponents = <double*> carve(&cursor, c * sizeof(double))
@@ -83,6 +84,10 @@ cdef int sweep_block(void* job, Py_ssize_t index, int worker) noexcept nogil:
     cdef Py_ssize_t start = (sweep.first_block + index) * sweep.block_rows, first
     cdef Py_ssize_t stop = min(start + sweep.block_rows, data.n_rows)
     cdef Py_ssize_t n_sums = sweep.n_sums * sweep.sums_width, step = lookahead_step(sweep)
+    cdef bint needs_lines = (
+        not is_wide(model) or sweep.checks_rows or model.metric == COSINE
+        or model.frame.origin != NULL or model.frame.scale != 1
+    )
     cdef int status
     cdef Tile tile
     lay_out_tile(&tile, sweep, sweep.tiles + worker * sweep.tile_bytes)
@@ -97,7 +102,9 @@ cdef int sweep_block(void* job, Py_ssize_t index, int worker) noexcept nogil:
         tile.ahead = Lookahead(<const char*> tile.x, 0)
         read_weights(&tile, data, model.frame.weight_scale)
         if reads_rows(sweep):
-            tile.by_row = read_lines(tile.x, data, &tile)
+            tile.by_row = rows_in_place(data, first)
+            if needs_lines or tile.by_row == NULL:
+                read_lines(tile.x, data, &tile)
             tile.by_row_stride = data.X.row_stride // <Py_ssize_t> sizeof(real)
             if tile.by_row != NULL:
                 tile.ahead = Lookahead(cell(&data.X, first + ROWS, 0), step)
@@ -127,8 +134,10 @@ cdef Py_ssize_t rows_per_block(const Data* data, const Model* model) noexcept no
 cdef int run_sweep(Sweep* sweep, Runner* runner) noexcept nogil:
     cdef const Model* model = sweep.model
     cdef Tile tile
-    cdef Py_ssize_t n_sums = round_up(sweep.n_sums * sweep.sums_width, 8), i, count
-    cdef Py_ssize_t n_values = model.n_clusters * prototype_width(model)
+    cdef Py_ssize_t n_sums = round_up(sweep.n_sums * sweep.sums_width, 8), i, k, count
+    cdef Py_ssize_t width = prototype_width(model)
+    cdef Py_ssize_t stride = wide_stride(width) if is_wide(model) else width
+    cdef Py_ssize_t n_values = model.n_clusters * stride
     sweep.block_rows = rows_per_block(sweep.data, model)
     sweep.tile_bytes = lay_out_tile(&tile, sweep, NULL)
     cdef Py_ssize_t n_blocks = ceil_div(sweep.data.n_rows, sweep.block_rows)
@@ -146,8 +155,11 @@ cdef int run_sweep(Sweep* sweep, Runner* runner) noexcept nogil:
     sweep.rounded = rounded
     sweep.tiles = <char*> carve(&cursor, n_workers * sweep.tile_bytes)
     sweep.block_sums = <double*> cursor
-    for i in range(n_values if sweep.prototypes != NULL else 0):
-        rounded[i] = <real> sweep.prototypes[i]
+    for k in range(model.n_clusters if sweep.prototypes != NULL else 0):
+        for i in range(width):
+            rounded[k * stride + i] = <real> sweep.prototypes[k * width + i]
+        for i in range(width, stride):
+            rounded[k * stride + i] = 0
     if sweep.sums != NULL:
         memset(sweep.sums, 0, sweep.n_sums * sweep.sums_width * sizeof(double))
     cdef int status = OK

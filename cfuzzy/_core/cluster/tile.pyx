@@ -22,8 +22,9 @@ cdef struct Tile:
     Py_ssize_t first, n_rows
     int worker
     real* x  # a line of ROWS for each feature; with missing values, then 1 or 0 for each
-    const real* by_row  # the same values in the caller's array, or NULL if they differ
+    const real* by_row  # the same values row by row, where they are at hand; else NULL
     Py_ssize_t by_row_stride
+    real* row_storage
     real* row_weights  # 0 past n_rows
     real* observed  # the share of each row's cells that count
     real* distances  # a line for each cluster
@@ -155,10 +156,10 @@ cdef void rows_to_lines(
 cdef void lines_to_rows(
     real* rows, Py_ssize_t stride, const real* lines, Py_ssize_t width
 ) noexcept nogil:
-    # Goes backwards, so that what spills past one row is overwritten by the next.
+    # Goes through the lines backwards, so that what spills past one row is overwritten by the next.
     cdef Py_ssize_t r, f
-    for f from round_up(width, LANES) - LANES >= f >= 0 by LANES:
-        for r from 0 <= r < ROWS by LANES:
+    for r from 0 <= r < ROWS by LANES:
+        for f from round_up(width, LANES) - LANES >= f >= 0 by LANES:
             transpose_square(rows + r * stride + f, stride, lines + f * ROWS + r, ROWS, LANES)
 
 
@@ -170,25 +171,51 @@ cdef void pad_lines(real* lines, Py_ssize_t n_lines, Py_ssize_t n_rows) noexcept
             lines[f * ROWS + r] = lines[f * ROWS]
 
 
-cdef const real* read_lines(real* lines, const Data* data, Tile* tile) noexcept nogil:
-    # Returns the rows' address in the caller's array, if kernels may read them there.
+cdef const real* rows_in_place(const Data* data, Py_ssize_t first) noexcept nogil:
+    # A tile's rows in the caller's array, if kernels may read whole vectors of them there.
+    cdef const Matrix* X = &data.X
+    if (
+        data.selection == NULL and X.n_columns > 1 and is_real(X)
+        and X.column_stride == sizeof(real) and X.row_stride > 0
+        and (X.n_rows - first - ROWS) * X.row_stride >= <Py_ssize_t> sizeof(vec)
+    ):
+        return <const real*> cell(X, first, 0)
+    return NULL
+
+
+cdef inline Py_ssize_t wide_stride(Py_ssize_t width) noexcept nogil:
+    # An odd number of vectors, so that rows do not compete for the same cache sets.
+    return (ceil_div(width, LANES) | 1) * LANES
+
+
+cdef void provide_rows(Tile* tile, Py_ssize_t width, Py_ssize_t n_clusters) noexcept nogil:
+    # The caller's rows will do, unless they are read often and a large power of two apart.
+    cdef Py_ssize_t stride = wide_stride(width), r, f
+    cdef const real* row
+    if tile.by_row == NULL:
+        lines_to_rows(tile.row_storage, stride, tile.x, width)
+    elif tile.by_row_stride * sizeof(real) % 1024 == 0 and n_clusters > 4:
+        for r in range(ROWS):
+            row = tile.by_row + r * tile.by_row_stride
+            for f from 0 <= f < width by LANES:
+                vstore(tile.row_storage + r * stride + f, vload(row + f))
+    else:
+        return
+    tile.by_row, tile.by_row_stride = tile.row_storage, stride
+
+
+cdef void read_lines(real* lines, const Data* data, Tile* tile) noexcept nogil:
     cdef const Matrix* X = &data.X
     cdef Py_ssize_t width = X.n_columns, stride = round_up(width, LANES), r, f
-    cdef Py_ssize_t bytes_after = (X.n_rows - tile.first - ROWS) * X.row_stride
     cdef const char* first = cell(X, row_number(data, tile.first), 0)
     cdef const char* column
-    cdef bint in_order = data.selection == NULL
-    if (
-        in_order and width > 1 and is_real(X) and X.column_stride == sizeof(real)
-        and X.row_stride > 0 and bytes_after >= <Py_ssize_t> sizeof(vec)
-    ):
+    if rows_in_place(data, tile.first) != NULL:
         rows_to_lines(lines, <const real*> first, X.row_stride // sizeof(real), width)
-        return <const real*> first
-    if in_order and (width < 16 or fabs(X.row_stride) < fabs(X.column_stride)):
+    elif data.selection == NULL and (width < 16 or fabs(X.row_stride) < fabs(X.column_stride)):
         for f in range(width):
             column = first + f * X.column_stride
             convert(lines + f * ROWS, X, column, X.row_stride, tile.n_rows)
-            if X.row_stride == sizeof(real) and bytes_after > 0:
+            if X.row_stride == sizeof(real):
                 for r from ROWS <= r < 2 * ROWS by 64 // sizeof(real):
                     prefetch(<const real*> column + r)
     else:
@@ -196,7 +223,6 @@ cdef const real* read_lines(real* lines, const Data* data, Tile* tile) noexcept 
             read_row(tile.spare + r * stride, data, tile.first + r)
         rows_to_lines(lines, tile.spare, stride, width)
     pad_lines(lines, width, tile.n_rows)
-    return NULL
 
 
 cdef void write_lines(const Matrix* out, const real* lines, Tile* tile) noexcept nogil:
