@@ -48,8 +48,7 @@ class BlockRows(ABC):
         self, n_rows: int, n_features: int, names: Labels | None, cell_dtype: np.dtype[Any]
     ) -> None:
         self.n_rows, self.n_features, self.names = n_rows, n_features, names
-        self.dtype = result_dtype(cell_dtype)
-        self._row_bytes = n_features * cell_dtype.itemsize
+        self.cell_dtype, self.dtype = cell_dtype, result_dtype(cell_dtype)
 
     @abstractmethod
     def ask(
@@ -73,7 +72,8 @@ class BlockRows(ABC):
 
     def sample(self, model: Model, capacity: int, seed: int | None) -> ArrayRows:
         if seed is not None:
-            capacity = affordable_capacity(capacity, self._row_bytes, model.n_clusters)
+            row_bytes = self.n_features * self.cell_dtype.itemsize
+            capacity = affordable_capacity(capacity, row_bytes, model.n_clusters)
         question = partial(draw_from_block, capacity=capacity, seed=seed, n_rows=self.n_rows)
         merge = partial(merge_draws, model=model, capacity=capacity)
         # The first block nearly always has enough distinct rows.

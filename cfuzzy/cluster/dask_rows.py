@@ -33,9 +33,10 @@ class DaskRows(BlockRows):
         self.table = table[:, None] if table.ndim == 1 else table.rechunk({1: -1}, method="tasks")
         heights = self.table.chunks[0]
         self.spans = [self.span(*ends) for ends in pairwise(accumulate(heights, initial=0))]
-        blocks = zip(
-            self.spans, self.table.to_delayed().flat, _weight_blocks(weights, heights), strict=True
-        )
+        # Both arrays are kept: their delayed blocks do not keep persisted data alive.
+        self.weights = None if weights is None else _as_weights(weights, heights)
+        weights = [None] * len(heights) if self.weights is None else self.weights.to_delayed()
+        blocks = zip(self.spans, self.table.to_delayed().flat, weights, strict=True)
         self.blocks = [block for block, height in zip(blocks, heights, strict=True) if height]
 
     def ask(
@@ -47,12 +48,12 @@ class DaskRows(BlockRows):
     ) -> Answer:
         model = _for_tasks(model)
         parts = [
-            _task("cfuzzy-block", partial(_answer, question, model, span), cells, weights)
+            dask.delayed(partial(_answer, question, model, span), pure=False)(cells, weights)
             for span, cells, weights in self.blocks[:n_blocks]
         ]
         while len(parts) > FAN_IN:
             parts = [
-                _task("cfuzzy-merge", partial(_merged, merge), *parts[start : start + FAN_IN])
+                dask.delayed(partial(_merged, merge), pure=False)(*parts[start : start + FAN_IN])
                 for start in range(0, len(parts), FAN_IN)
             ]
         answer = _merged(merge, *dask.compute(*parts, optimize_graph=False))
@@ -105,27 +106,21 @@ def _cells_of(partition: Any) -> NDArray[Any]:
     return partition.to_numpy()
 
 
-def _weight_blocks(weights: Any, heights: tuple[int, ...]) -> Iterable[Any]:
-    if weights is None:
-        return [None] * len(heights)
+def _as_weights(weights: Any, heights: tuple[int, ...]) -> da.Array:
     if is_dask(weights):
         weights = _as_array(weights)
         check_weights_shape(weights.shape, sum(heights))
-        return weights.rechunk((heights,), method="tasks").to_delayed()
+        return weights.rechunk((heights,), method="tasks")
     stored = is_stored(weights)
     weights = weights if stored else np.asanyarray(weights)
     check_weights_shape(tuple(weights.shape), sum(heights))
     array = da.from_array(weights, chunks=(heights,), name=False, asarray=False)
-    return (array if stored else array.persist()).to_delayed()  # sent once, not with every pass
+    return array if stored else array.persist()  # sent once, not with every pass
 
 
 def _for_tasks(model: Model) -> Model:
     """A snapshot with one thread, since Dask already runs a task on each core."""
     return dataclasses.replace(copy.deepcopy(model), n_threads=1)
-
-
-def _task(name: str, function: Callable[..., Any], *inputs: Any) -> Any:
-    return dask.delayed(function, name=name, pure=False)(*inputs)
 
 
 def _answer(

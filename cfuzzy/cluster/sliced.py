@@ -6,13 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from cfuzzy._arrays import Floats
+from cfuzzy._arrays import Floats, as_numbers
 from cfuzzy.cluster.blocks import Answer, BlockRows
 from cfuzzy.cluster.inputs import as_table, check_table_shape, check_weights_shape, is_stored
 from cfuzzy.cluster.model import Model
 from cfuzzy.cluster.rows import ArrayRows, complete_outputs, open_array
 
 CELLS_PER_BLOCK = 1_000_000
+CELLS_PER_READ = 300_000  # of chunked storage: Zarr's threads each keep the memory they decoded in
+
+
+def _whole_chunks(side: int, across: int) -> int:
+    """The length of a run of chunks that makes one read, `across` cells wide."""
+    return max(CELLS_PER_READ // (side * across), 1) * side
 
 
 class SlicedRows(BlockRows):
@@ -26,23 +32,39 @@ class SlicedRows(BlockRows):
             weights = weights if is_stored(weights) else np.asanyarray(weights)
             check_weights_shape(tuple(weights.shape), n_rows)
         self.X, self.weights = X, weights
+        chunks = getattr(X, "chunks", None)
+        regular = isinstance(chunks, tuple) and all(isinstance(side, int) for side in chunks)
+        self.chunks = chunks if regular else None
 
     def _limits(self) -> Iterator[tuple[int, int]]:
-        """Blocks follow the stored chunks, as a chunk is decoded whole for any part of it."""
-        most = max(CELLS_PER_BLOCK // (self.n_features + 1), 1)
-        chunks = getattr(self.X, "chunks", None)
-        height = chunks[0] if isinstance(chunks, tuple) and isinstance(chunks[0], int) else 1
-        band = max(most // height, 1) * height
-        n_parts = max(round(band / most), 1)
+        """Blocks end where stored chunks do, as a chunk is decoded whole for any part of it."""
+        row_cells = self.n_features + 1  # with its weight
+        if self.chunks is None:
+            band = max(CELLS_PER_BLOCK // row_cells, 1)
+        else:
+            band = _whole_chunks(self.chunks[0], row_cells)
+        n_parts = min(max(round(band * row_cells / CELLS_PER_BLOCK), 1), band)
         for top in range(0, self.n_rows, band):
             for part in range(n_parts):
                 start, stop = top + band * part // n_parts, top + band * (part + 1) // n_parts
                 if start < self.n_rows:
                     yield start, min(stop, self.n_rows)
 
+    def _cells(self, start: int, stop: int) -> Any:
+        d = self.n_features
+        width = d if self.chunks is None else _whole_chunks(self.chunks[-1], self.chunks[0])
+        if width >= d:
+            return self.X[start:stop]
+        block = np.empty((stop - start, d), self.cell_dtype)
+        for left in range(0, d, width):
+            strip = as_numbers(self.X[start:stop, left : left + width], "X")
+            block = block.astype(np.result_type(block, strip), copy=False)  # for masked integers
+            block[:, left : left + width] = strip
+        return block
+
     def _read(self, start: int, stop: int) -> ArrayRows:
         weights = None if self.weights is None else self.weights[start:stop]
-        return self.span(start, stop).open(self.X[start:stop], weights)
+        return self.span(start, stop).open(self._cells(start, stop), weights)
 
     def ask(
         self,

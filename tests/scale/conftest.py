@@ -38,7 +38,7 @@ def weights():
     return weights
 
 
-@pytest.fixture(params=OPTIONS)
+@pytest.fixture(params=list(OPTIONS))
 def options(request, X):
     """Each option that adds up over blocks. For missing values, it also puts holes in X."""
     if request.param == "missing":

@@ -21,6 +21,7 @@ class Sliceable:
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(sliced, "CELLS_PER_BLOCK", 1300)
+    monkeypatch.setattr(sliced, "CELLS_PER_READ", 900)
     monkeypatch.setattr(rows, "CELLS_PER_LOOK", 700)
 
 
@@ -82,10 +83,12 @@ def test_extreme_scales(X, factor):
     np.testing.assert_allclose(fit.centers / factor, cf.fcm(X, 3).centers, atol=1e-4)
 
 
-def test_masked_cells_are_missing(X, fit_from_start, assert_same_fit):
+@pytest.mark.parametrize("chunks", [None, (500, 1)])
+def test_masked_cells_are_missing(X, chunks, fit_from_start, assert_same_fit):
     X = np.ma.masked_greater(X.astype(np.int16), 10)
+    X[0] = 1
     expected = fit_from_start(X, missing="ignore")
-    assert_same_fit(fit_from_start(Sliceable(X), missing="ignore"), expected)
+    assert_same_fit(fit_from_start(Sliceable(X, chunks), missing="ignore"), expected)
 
 
 @pytest.mark.parametrize("height", [1, 100, 400, 1000, 5000])
