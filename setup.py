@@ -30,6 +30,7 @@ PRECISIONS = {
     "sets": (64,),
     "inference": (64,),
     "image": (32,),
+    "validity": (64,),
 }
 
 # libcfuzzy is these units' objects and these sources of CAPI. It comes with PACKAGE_FILES.

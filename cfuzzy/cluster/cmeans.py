@@ -71,7 +71,7 @@ def fcm(
     )  # fmt: skip
     rows = open_rows(X, sample_weight)
     outputs = _outputs(memberships, X, rows, settings)
-    with _progress(progress) as report:
+    with progress_bar(progress) as report:
         fitting = Fitting(rows, settings, report)
         fitting.run()
     fitting.warn(stacklevel=2)
@@ -112,7 +112,9 @@ def _check_destination(out: Any, shape: tuple[int, int], X: object) -> None:
 
 
 @contextlib.contextmanager
-def _progress(shown: bool) -> Iterator[Callable[[], object] | None]:
+def progress_bar(
+    shown: bool, unit: str = " passes", total: int | None = None
+) -> Iterator[Callable[[], object] | None]:
     if not shown:
         yield None
         return
@@ -120,7 +122,7 @@ def _progress(shown: bool) -> Iterator[Callable[[], object] | None]:
         from tqdm.auto import tqdm
     except ImportError as error:
         raise ImportError("progress=True needs tqdm: pip install tqdm") from error
-    with tqdm(desc="cfuzzy", unit=" passes", delay=0.5) as bar:
+    with tqdm(desc="cfuzzy", unit=unit, total=total, delay=0.5) as bar:
         yield bar.update
 
 

@@ -1,0 +1,1 @@
+"""Kernels and binding for the validity indices of cfuzzy.cluster."""

@@ -1,0 +1,12 @@
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+_Array: TypeAlias = NDArray[Any]
+
+def tally(
+    memberships: _Array, distances: _Array, weights: _Array, m: float, n_threads: int | None
+) -> _Array: ...
+def neighborhoods(
+    rows: _Array, weights: _Array, sizes: _Array, measure: int, missing: bool, n_threads: int | None
+) -> _Array: ...

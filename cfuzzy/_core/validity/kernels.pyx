@@ -1,0 +1,15 @@
+from libc.math cimport INFINITY, fmin, log
+from libc.string cimport memcpy, memset
+
+from cfuzzy._core.common cimport *
+from cfuzzy._core.elementary cimport *
+from cfuzzy._core.simd cimport *
+from cfuzzy._core.validity.interface cimport *
+
+include "tally.pyx"
+include "silhouette.pyx"
+
+
+cdef public void fill_kernels "cf_fill_kernels" (void* table) noexcept nogil:
+    (<Kernels*> table).tally = tally
+    (<Kernels*> table).neighborhoods = neighborhoods
