@@ -161,5 +161,6 @@ def _result(fitting: Fitting, outputs: dict[str, Any]) -> Clustering:
         medoids=medoids,
         _model=model,
         _prototypes=prototypes,
+        _n_rows=rows.n_rows,
         **(rows.assign(model, prototypes, outputs) if outputs else {}),
     )

@@ -11,10 +11,9 @@ from cfuzzy._arrays import Floats, check_fits_memory
 from cfuzzy._core.cluster import binding as cluster_binding
 from cfuzzy._core.validity import binding
 from cfuzzy.cluster.judged import Judged, ask, pieces
-from cfuzzy.cluster.model import SCATTER, Model
+from cfuzzy.cluster.model import MOMENTS, Model
 from cfuzzy.cluster.rows import ArrayRows, Rows
 
-MOMENTS = SCATTER + 1
 NO_MEMBERS = "No row of X belongs to a cluster: each is an outlier, empty, or of zero weight."
 
 

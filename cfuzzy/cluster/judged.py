@@ -36,12 +36,12 @@ def in_memory(rows: Rows, model: Model, capacity: int, seed: int) -> tuple[Array
     """All rows if they fit the capacity, or else a weighted sample; and whether it is a sample."""
     held = isinstance(rows, ArrayRows) or rows.n_rows * rows.n_features <= MOST_GATHERED_CELLS
     if model.metric == "precomputed" or (held and rows.n_rows <= capacity):
-        return ask(rows, lambda block, _: block, _joined, model), False
+        return ask(rows, lambda block, _: block, joined, model), False
     sample = rows.sample(model, capacity, seed)
     return ArrayRows(sample.X[sample.selection], sample.weights, rows.names), True
 
 
-def _joined(parts: Iterable[Any]) -> ArrayRows:
+def joined(parts: Iterable[Any]) -> ArrayRows:
     blocks = list(parts)
     weights = None if blocks[0].weights is None else np.concatenate([b.weights for b in blocks])
     return ArrayRows(np.concatenate([b.X for b in blocks]), weights, blocks[0].names)

@@ -12,7 +12,7 @@ from cfuzzy._core.cluster import binding
 
 # In the order of the kernels' Metric enum.
 METRICS = ("euclidean", "manhattan", "cosine", "mahalanobis", "gath-geva", "precomputed")
-MASS, SCATTER = 1, 2  # columns of a pass's sums
+EXPONENT, MASS, SCATTER, MOMENTS = range(4)  # columns of a pass's sums
 
 
 @dataclass

@@ -51,6 +51,7 @@ class Clustering:
     labels: Any = None
     noise_memberships: Any = None
     typicalities: Any = None
+    _n_rows: int = 0  # how many were fitted, for a stream that goes on from here
 
     @property
     def n_iter(self) -> int:
