@@ -10,6 +10,7 @@ from cfuzzy.relations import *  # noqa: F403
 from cfuzzy.sets import *  # noqa: F403
 
 if _typing.TYPE_CHECKING:
+    from cfuzzy import plot  # noqa: F401
     from cfuzzy.estimators import FuzzyCMeans, validity_scorer  # noqa: F401
 
 
@@ -19,4 +20,8 @@ def __getattr__(name: str) -> object:
         from cfuzzy import estimators
 
         return getattr(estimators, name)
+    if name == "plot":  # Matplotlib is optional too.
+        import importlib
+
+        return importlib.import_module("cfuzzy.plot")
     raise AttributeError(f"module 'cfuzzy' has no attribute {name!r}")

@@ -1,0 +1,33 @@
+"""Pictures of clusterings, relations, sets and systems, drawn with Matplotlib.
+
+Each function draws on `ax`, or on a new figure, and returns the axes. None shows or saves it.
+"""
+
+try:
+    import matplotlib  # noqa: F401
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "cfuzzy.plot needs Matplotlib: pip install 'cfuzzy[plot]'", name=error.name
+    ) from error
+
+from cfuzzy.plot._fits import convergence, memberships, profiles, validity
+from cfuzzy.plot._images import segmentation
+from cfuzzy.plot._inference import explanation, surface
+from cfuzzy.plot._relations import dendrogram, relation
+from cfuzzy.plot._scatter import clusters
+from cfuzzy.plot._sets import sets, variable
+
+__all__ = [
+    "clusters",
+    "convergence",
+    "dendrogram",
+    "explanation",
+    "memberships",
+    "profiles",
+    "relation",
+    "segmentation",
+    "sets",
+    "surface",
+    "validity",
+    "variable",
+]

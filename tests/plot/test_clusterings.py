@@ -1,0 +1,162 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+
+import cfuzzy as cf
+from cfuzzy.plot._style import NEUTRAL, PALETTE
+
+rng = np.random.default_rng(0)
+X = np.repeat([[0, 0, 0], [6, 0, 3], [0, 6, 9]], 10, 0) + rng.normal(size=(30, 3))
+NAMES = [r"$\nonsense$", "_b", "$5 to $9"]  # The first fails if it is read as a formula.
+FRAME = pd.DataFrame(X, columns=NAMES)
+FIT = cf.fcm(FRAME, 3)
+
+
+def offsets(ax, index=0):
+    points = np.asarray(ax.collections[index].get_offsets())
+    return points[np.lexsort(points.T)]
+
+
+def ticks(axis):
+    return [label.get_text() for label in axis.get_ticklabels()]
+
+
+def test_matplotlib_is_imported_on_first_use():
+    code = "import sys, cfuzzy as cf; assert 'matplotlib' not in sys.modules; cf.plot.clusters"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda ax: cf.plot.clusters(X, FIT, ax=ax),
+        lambda ax: cf.plot.memberships(FIT, ax=ax),
+        lambda ax: cf.plot.profiles(X, FIT, 0, ax=ax),
+        lambda ax: cf.plot.convergence(FIT, ax=ax),
+    ],
+)
+def test_given_axes_are_used_and_returned(draw):
+    ax = Figure().subplots()
+    assert draw(ax) is ax and ax.has_data()
+
+
+def test_chosen_features_are_matched_by_name():
+    ax = cf.plot.clusters(FRAME[NAMES[::-1]], FIT, features=[NAMES[2], 0])
+    assert (ax.get_xlabel(), ax.get_ylabel()) == (NAMES[2], NAMES[0])
+    np.testing.assert_array_equal(offsets(ax), X[:, [2, 0]][X[:, 0].argsort()])
+    np.testing.assert_array_equal(ax.collections[-1].get_offsets(), FIT.centers[:, [2, 0]])
+
+
+@pytest.mark.parametrize(("shape", "scale"), [((30, 5), 1), ((6, 40), 1), ((30, 5), 1e160)])
+def test_principal_components_match_the_svd(shape, scale):
+    rows = rng.normal(size=shape)
+    ax = cf.plot.clusters(rows * scale, cf.fcm(rows * scale, 2, 1.1))
+    left, singular, _ = np.linalg.svd(rows - rows.mean(0), full_matrices=False)
+    expected = np.sort(np.abs(left[:, :2] * singular[:2]), 0)
+    np.testing.assert_allclose(np.sort(np.abs(offsets(ax)), 0) / scale, expected, atol=1e-9)
+    assert f"{singular[0] ** 2 / (singular**2).sum():.0%}" in ax.get_xlabel()
+
+
+def test_shade_follows_membership():
+    fit = cf.fcm([0, 0, 10, 10], 2)
+    ax = cf.plot.clusters([0, 5, 10], fit)
+    points = ax.collections[0]
+    order = points.get_offsets()[:, 0].argsort()
+    np.testing.assert_allclose(points.get_offsets()[order, 1], [1, 0.5, 1], atol=1e-6)
+    expected = [to_rgb(PALETTE[0]), NEUTRAL, to_rgb(PALETTE[1])]
+    np.testing.assert_allclose(points.get_facecolors()[order, :3], expected, atol=1e-6)
+
+
+def test_gaps_and_outliers():
+    rows = np.vstack([X, [np.nan, 0, 0], [np.nan] * 3, [90, 90, 90]])
+    ax = cf.plot.clusters(rows, cf.fcm(rows, 3, missing="ignore", noise=6))
+    assert (len(offsets(ax, 0)), len(offsets(ax, 1))) == (31, 1)
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "cosine", "mahalanobis", "precomputed"])
+def test_other_metrics(metric):
+    rows = np.linalg.norm(X[:, None] - X, axis=2) if metric == "precomputed" else X
+    assert len(offsets(cf.plot.clusters(rows, cf.fcm(rows, 3, metric=metric)))) == 30
+
+
+def test_many_rows_are_thinned_but_a_lone_one_stays():
+    rows = np.vstack([rng.normal(size=(100_000, 2)), [[40, -30]]])
+    points = offsets(cf.plot.clusters(rows, cf.fcm(rows[:100], 2)))
+    assert 1000 < len(points) < 20_000 and [40, -30] in points.tolist()
+
+
+def test_memberships_are_stacked_in_order():
+    U = pd.DataFrame([[0.2, 0.8], [0.6, 0.4], [0.9, 0.1]], index=NAMES)
+    ax = cf.plot.memberships(U)
+    assert ticks(ax.xaxis) == NAMES[::-1]
+    first = ax.collections[0].get_paths()[0]
+    for x, share in enumerate([0.9, 0.6, 0.2]):
+        assert first.contains_point((x, share - 0.01)) and not first.contains_point(
+            (x, share + 0.01)
+        )
+    assert ticks(cf.plot.memberships(U, sort=False).xaxis) == NAMES
+
+
+def test_many_memberships_are_averaged():
+    ax = cf.plot.memberships(np.tile([[1.0, 0], [0, 1]], (50_000, 1)), sort=False)
+    vertices = ax.collections[0].get_paths()[0].vertices
+    assert len(vertices) < 5000 and vertices[:, 1].max() == 0.5
+
+
+def test_profiles_put_the_strongest_rows_on_top():
+    panels = cf.plot.profiles(FRAME, FIT, threshold=0.9)
+    for core, panel in zip(FIT.cores(0.9), panels, strict=True):
+        drawn = np.array(panel.collections[0].get_segments())[:, :, 1]
+        np.testing.assert_array_equal(drawn, X[core[::-1]])
+        assert ticks(panel.xaxis) == NAMES
+    assert not cf.plot.profiles(X, FIT, 0, threshold=1).collections[0].get_segments()
+
+
+def test_convergence():
+    fit = cf.fcm(X, 3, init="random")
+    np.testing.assert_array_equal(cf.plot.convergence(fit).lines[0].get_ydata(), fit.history)
+
+
+def test_validity():
+    selection = cf.select_clusters(X, range(2, 6))
+    ax = cf.plot.validity(selection, "xie_beni")
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), selection.table["xie_beni"])
+    assert offsets(ax, -1)[0, 0] == 3 and "lower is better" in ax.get_ylabel()
+    assert len(cf.plot.validity(cf.select_clusters(X, [2, 3], m=[1.5, 2])).lines) == 2
+
+
+@pytest.mark.parametrize("memberships", [True, False])
+def test_segmentation(memberships):
+    volume = np.zeros((3, 4, 6))
+    volume[:, :, 3:] = 1
+    mask = np.ones(volume.shape, bool)
+    mask[1, 0, 0] = False
+    result = cf.segment(volume, 2, mask, spatial=0, memberships=memberships)
+    pixels = cf.plot.segmentation(result).images[0].get_array() / 255
+    assert pixels.shape == (4, 6, 4) and pixels[0, 0, 3] == 0
+    np.testing.assert_allclose(pixels[1, [0, 5], :3], [to_rgb(color) for color in PALETTE[:2]])
+    assert cf.plot.segmentation(result, -1, axis=2).images[0].get_array().shape == (3, 4, 4)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: cf.plot.clusters(FIT, X), "result of fcm"),
+        (lambda: cf.plot.clusters(X[:, :2], FIT), "2 features"),
+        (lambda: cf.plot.clusters(X, FIT, names="ab"), "each of the 3"),
+        (lambda: cf.plot.clusters(X, FIT, features=["z"]), "one or two of"),
+        (lambda: cf.plot.memberships(cf.fcm(X, 3, memberships=False)), "kept no memberships"),
+        (lambda: cf.plot.memberships(X), r"in \[0, 1\]"),
+        (lambda: cf.plot.profiles(X, FIT, ax=Figure().subplots()), "each of the 3"),
+        (lambda: cf.plot.convergence(FIT, ax=Figure()), "Matplotlib axes"),
+        (lambda: cf.plot.validity(FIT), "select_clusters"),
+    ],
+)
+def test_bad_arguments(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()
