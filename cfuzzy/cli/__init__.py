@@ -1,0 +1,5 @@
+"""The `cfuzzy` command."""
+
+from cfuzzy.cli._main import main
+
+__all__ = ["main"]

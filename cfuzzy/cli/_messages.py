@@ -1,0 +1,62 @@
+"""Text for the terminal."""
+
+import contextlib
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+
+MOST_LISTED = 12
+# The library's advice names its own arguments.
+OPTIONS = {
+    r'missing="ignore"': "--allow-missing",
+    r"\bm=\"auto\"": "-m auto",
+    r"\buse m=": "use -m ",
+    r"\bmetric='([\w-]+)'": r"--metric \1",
+    r'Use init="auto", or ask': "Ask",
+    r"Raise max_iter or tol": "Raise --max-iter",
+    r"\bmax_iter=?": "--max-iter ",
+    r"\bn_clusters\b": "-c",
+    r"\bn_threads\b": "--threads",
+    r"\bclip=True": "--clip",
+    r'encoding="': '--system-encoding "',
+    r"The system's coverage_gaps\(\) lists such regions[;.]": "",
+    r" that carry weight \(n_samples=\d+\)": "",
+    r"\bX (?=has|spans)": "the table ",
+    r"there is NaN": "there is empty",
+    r"  +": " ",
+}
+
+
+def printable(text: str) -> str:
+    """One line, with no code that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda found: repr(found[0])[1:-1], text)
+
+
+def tell(kind: str, message: str) -> None:
+    wipe = "\r\x1b[K" * sys.stderr.isatty()  # any progress bar
+    print(f"{wipe}cfuzzy: {kind}: {printable(message)}", file=sys.stderr)
+
+
+def joined(items: Sequence[str]) -> str:
+    more = [f"and {len(items) - MOST_LISTED:,} more"] * (len(items) > MOST_LISTED)
+    return ", ".join([*items[:MOST_LISTED], *more])
+
+
+def _reworded(message: object) -> str:
+    text = str(message)
+    for argument, option in OPTIONS.items():
+        text = re.sub(argument, option, text)
+    return text.strip()
+
+
+@contextlib.contextmanager
+def in_terms_of_options() -> Iterator[None]:
+    """Rewords the library's errors and warnings for those who see only the command."""
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            yield
+    except ValueError as error:
+        raise ValueError(_reworded(error)) from None
+    for warning in caught:
+        tell("warning", _reworded(warning.message))

@@ -1,0 +1,191 @@
+"""A table from a file: its cells as written, and its numbers or the place of what is not one."""
+
+import re
+import textwrap
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from cfuzzy._arrays import first_cell
+from cfuzzy.cli import _cells
+from cfuzzy.cli._cells import BLANK, MISSING, NUMBER, QUANTITY, WORD, Decimal, Kinds
+from cfuzzy.cli._layout import find_layout
+from cfuzzy.cli._records import NO_DELIMITER, Record, read_text
+
+TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+MOST_FOOTER_ROWS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    source: str
+    header: list[str] | None
+    cells: pl.Series  # column after column, so that one call handles any number of them
+    kinds: Kinds  # (n_columns, n_rows)
+    lines: NDArray[np.intp]  # of each row in the file
+    skipped: list[Record]
+    delimiter: str
+    has_bom: bool
+    decimal: Decimal | None  # None if the cells do not show it
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.lines)
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.kinds)
+
+    def name(self, j: int) -> str:
+        return (self.header and self.header[j]) or f"column {j + 1}"
+
+    def column(self, j: int) -> pl.Series:
+        return self.cells.slice(j * self.n_rows, self.n_rows)
+
+    def row(self, i: int) -> list[str]:
+        cells = self.cells.gather(np.arange(i, len(self.cells), self.n_rows))
+        return [(cell or "").strip() for cell in cells]
+
+    def skipped_lines(self) -> list[str]:
+        return [
+            f"line {line} ({textwrap.shorten(' '.join(cells)[:200], 40, placeholder=' ...')})"
+            for line, cells in self.skipped
+        ]
+
+    def numeric_columns(self) -> list[int]:
+        """Those where numbers outweigh words, in count or in variety."""
+        n_numbers, n_words = (self.kinds >= QUANTITY).sum(1), (self.kinds == WORD).sum(1)
+
+        def variety(j: int, mask: NDArray[np.bool_]) -> int:
+            return self.column(j).filter(mask).n_unique()
+
+        return [
+            j
+            for j in np.flatnonzero(n_numbers).tolist()
+            if n_numbers[j] >= n_words[j]
+            or variety(j, self.kinds[j] >= QUANTITY) > variety(j, self.kinds[j] == WORD)
+        ]
+
+    def values(self, columns: Sequence[int]) -> NDArray[np.float64]:
+        """(n_rows, len(columns)), with NaN for whatever is not a number."""
+        cells = pl.concat([self.column(j) for j in columns])
+        return _cells.to_numbers(cells, self.decimal or "point").reshape(len(columns), -1).T
+
+    def numbers(
+        self, columns: Sequence[int], allow_missing: bool, advice: str = ""
+    ) -> NDArray[np.float64]:
+        """`values`, or an error for the first bad cell. `advice` follows for a word."""
+        if self.decimal is None:
+            self._check_unambiguous(columns)
+        values, kinds = self.values(columns), self.kinds[list(columns)].T
+        bad = ~np.isfinite(values)
+        if (unreadable := bad & (kinds > MISSING)).any():
+            i, k = first_cell(unreadable)
+            if np.isinf(values[i, k]):
+                problem = "is infinite. Correct it, or leave the cell empty."
+            elif kinds[i, k] == NUMBER:
+                problem = f"does not fit the decimal {self.decimal} that the table is read with."
+            else:
+                problem = f"is not a number. {advice}".rstrip()
+            raise self._error(i, columns[k], problem)
+        if not allow_missing and bad.any():
+            i, k = first_cell(bad)
+            raise self._error(i, columns[k], "is a missing value. Fill it or pass --allow-missing.")
+        return values
+
+    def _check_unambiguous(self, columns: Sequence[int]) -> None:
+        for j in columns:
+            if isinstance(i := _cells.decimal_mark(self.column(j), self.delimiter), int):
+                problem = "could have decimals or thousands. Pass --decimal comma or point."
+                raise self._error(i, j, problem)
+
+    def _error(self, i: int, j: int, problem: str) -> ValueError:
+        column = repr(self.header[j]) if self.header and self.header[j] else j + 1
+        cell = f"{cell!r:.60}" if (cell := self.row(i)[j]) else "the empty cell"
+        return ValueError(f"{self.source}, line {self.lines[i]}, column {column}: {cell} {problem}")
+
+    def with_rows(self, kept: NDArray[np.bool_]) -> "Table":
+        if kept.all():
+            return self
+        cells = self.cells.filter(np.tile(kept, self.n_columns))
+        return replace(self, cells=cells, kinds=self.kinds[:, kept], lines=self.lines[kept])
+
+
+def read_table(options: Namespace) -> Table:
+    text = read_text(options.file, options.encoding, options.delimiter, options.skip)
+    layout = find_layout(text, options.skip, options.header)
+    if layout.width == 1 and text.delimiter == " ":  # Only its name has spaces.
+        text = replace(text, delimiter=NO_DELIMITER)
+        layout = find_layout(text, options.skip, options.header)
+    cells, lines = text.body(layout.first_line, layout.width)
+    kinds = _cells.classify(cells).reshape(layout.width, -1)
+    table = Table(
+        text.name, layout.names, cells, kinds, lines, layout.skipped, text.delimiter, text.has_bom,
+        options.decimal,
+    )  # fmt: skip
+    table = _without_footer(table.with_rows((kinds != BLANK).any(0)))
+    if not (numeric := table.numeric_columns()):
+        raise ValueError(f"{text.name} has no column of numbers.")
+    if text.delimiter == " ":
+        _check_whole_rows(table)
+    if options.decimal is None:
+        mark = _cells.decimal_mark(pl.concat(map(table.column, numeric)), text.delimiter)
+        table = replace(table, decimal=None if isinstance(mark, int) else mark)
+    return _without_last_row(table) if _ends_in_totals(table, numeric) else table
+
+
+def _without_last_row(table: Table, count: int = 1) -> Table:
+    start = table.n_rows - count
+    skipped = [Record(int(table.lines[i]), table.row(i)) for i in range(start, table.n_rows)]
+    return replace(
+        table.with_rows(np.arange(table.n_rows) < start), skipped=table.skipped + skipped
+    )
+
+
+def _without_footer(table: Table) -> Table:
+    """Drops last rows without numbers that are marked as comments or set off by an empty row."""
+    start = table.n_rows
+    for i in range(table.n_rows - 1, max(table.n_rows - MOST_FOOTER_ROWS, 0), -1):
+        first = table.row(i)[0]
+        is_comment = first in ("#", "```") or first.startswith("# ")
+        if not is_comment and (table.kinds[:, i] >= QUANTITY).any():
+            break
+        is_set_off = table.lines[i] > table.lines[i - 1] + 1 and table.n_columns > 1
+        if is_comment or (is_set_off and (table.kinds[1:, i] == BLANK).all()):
+            start = i
+    return _without_last_row(table, table.n_rows - start)
+
+
+def _check_whole_rows(table: Table) -> None:
+    """Between spaces, a gap shifts the cells after it."""
+    for i in np.flatnonzero(table.kinds[-1] == BLANK)[:1].tolist():
+        if table.column(table.n_columns - 1)[i] is None:
+            raise ValueError(
+                f"{table.source}, line {table.lines[i]}: fewer cells than the table's "
+                f"{table.n_columns} columns, and spaces do not show which is missing. "
+                "Write NA there."
+            )
+
+
+def _ends_in_totals(table: Table, numeric: list[int]) -> bool:
+    """Whether the last row is labelled as totals, or is the sum of the others."""
+    if table.n_rows < 3:
+        return False
+    for j, cell in enumerate(table.row(table.n_rows - 1)):
+        if TOTAL.fullmatch(cell) and (table.column(j) == cell).sum() == 1:
+            return True
+    if table.n_rows < 6:
+        return False
+    n_sums = 0
+    for j in numeric[-3:]:
+        values = table.values([j])[:, 0]
+        above = values[:-1]
+        with np.errstate(all="ignore"):
+            if not abs(values[-1]) > np.nanmax(np.abs(above), initial=0):
+                return False
+            n_sums += np.isclose(np.nansum(above), values[-1], rtol=1e-6, atol=0)
+    return n_sums >= 2

@@ -1,0 +1,55 @@
+import json
+from typing import NamedTuple
+
+import pytest
+
+from cfuzzy.cli import main
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class Command:
+    """Runs the command in this process, in an empty folder."""
+
+    def __init__(self, capture):
+        self.capture = capture
+
+    def __call__(self, *arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *self.capture.readouterr())
+
+    def output(self, *arguments):
+        status, out, err = self(*arguments)
+        assert (status, err) == (0, "")
+        return out
+
+    def summary(self, *arguments):
+        return json.loads(self.output("cluster", *arguments, "--json"))
+
+    def error(self, *arguments):
+        status, out, err = self(*arguments)
+        assert status != 0 and out == ""
+        assert err.startswith("cfuzzy: error: ") and err.count("\n") == 1
+        return err
+
+
+@pytest.fixture
+def command(capfd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Command(capfd)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    return save

@@ -1,0 +1,202 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cfuzzy as cf
+
+rng = np.random.default_rng(1)
+X = (np.repeat([[0, 0, 0], [8, 0, 50], [0, 8, 100]], 20, 0) + rng.normal(size=(60, 3))).round(3)
+FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(name=[f"plant {i}" for i in range(60)])
+
+
+@pytest.fixture
+def file(saved):
+    return saved(FRAME.to_csv())
+
+
+def test_json_holds_the_fit(command, file):
+    summary, fit = command.summary(file, "-c", 3), cf.fcm(X, 3)
+    np.testing.assert_allclose(summary["centers"], fit.centers, atol=1e-12)
+    assert summary["objective"] == pytest.approx(fit.objective)
+    assert summary["columns"] == ["a", "b", "c"]
+    assert summary["ignored_columns"] == {"column 1": "row names", "name": "text"}
+    assert summary["sizes"] == [20, 20, 20]
+
+
+def test_summary_says_what_was_used(command, saved):
+    out = command.output("cluster", saved("My plants\n" + FRAME.to_csv(index=False)), "-c", 3)
+    for part in ["60 rows", "used: a, b, c", "name (text)", "line 1 (My plants)", "3 clusters"]:
+        assert part in out
+    assert f"{cf.fcm(X, 3).centers[2, 2]:.6g}" in out
+
+
+def test_a_range_chooses(command, file):
+    summary = command.summary(file, "-c", "2-5")
+    assert summary["n_clusters"] == 3
+    assert summary["candidates"]["n_clusters"] == [2, 3, 4, 5]
+    assert "best" in command.output("cluster", file, "-c", "2:5")
+
+
+@pytest.mark.parametrize(
+    "choice", [["--columns", "A,c"], ["--columns", "2", "--columns", "4-4"], ["--exclude", "b"]]
+)
+def test_choosing_columns(command, file, choice):
+    centers = command.summary(file, "-c", 3, *choice)["centers"]
+    np.testing.assert_allclose(centers, cf.fcm(X[:, [0, 2]], 3).centers, atol=1e-12)
+
+
+@pytest.mark.parametrize("scale", [1, 1e200])
+def test_standardised_centres_come_back_in_the_tables_units(command, saved, scale):
+    file = saved((FRAME[["a", "b", "c"]] * scale).assign(constant=0.1).to_csv())
+    centers = np.array(command.summary(file, "-c", 3, "--standardize")["centers"])
+    mean, deviation = X.mean(0), X.std(0, ddof=1)
+    expected = cf.fcm((X - mean) / deviation, 3).centers * deviation + mean
+    np.testing.assert_allclose(centers[:, :3] / scale, expected, atol=1e-4)
+    np.testing.assert_allclose(centers[:, 3], 0.1)
+
+
+def test_options_reach_the_fit(command, saved):
+    gappy = X.copy()
+    gappy[3, 1], gappy[7] = np.nan, 500
+    file = saved(pd.DataFrame(gappy, columns=list("abc")).to_csv())
+    summary = command.summary(file, "-c", 3, "-m", 1.5, "--allow-missing", "--noise", 10)
+    fit = cf.fcm(gappy, 3, 1.5, missing="ignore", noise=10)
+    np.testing.assert_allclose(summary["centers"], fit.centers, atol=1e-12)
+    assert summary["n_unassigned"] == 1
+
+
+@pytest.mark.parametrize(
+    ("dialect", "name", "written"),
+    [
+        ({}, "out.csv", {}),
+        ({"sep": ";", "decimal": ","}, "out.csv", {"sep": ";", "decimal": ","}),
+        ({"decimal": ","}, "out.csv", {"decimal": ","}),
+        ({"sep": "\t"}, "out.csv", {}),
+        ({}, "out.tsv", {"sep": "\t"}),
+    ],
+)
+def test_output_has_the_rows_with_their_results(command, saved, dialect, name, written):
+    command.output("cluster", saved(FRAME.to_csv(**dialect)), "-c", 3, "--output", name)
+    result, fit = pd.read_csv(name, index_col=0, **written), cf.fcm(X, 3)
+    pd.testing.assert_frame_equal(result[FRAME.columns], FRAME)
+    np.testing.assert_array_equal(result["cluster"], fit.labels)
+    np.testing.assert_allclose(result.filter(like="membership_"), fit.memberships, atol=1e-12)
+
+
+def test_an_output_can_be_clustered_again(command, file):
+    first = command.summary(file, "-c", 3, "-o", "once.csv")
+    assert command.summary("once.csv", "-c", 3, "-o", "twice.csv")["centers"] == first["centers"]
+    twice = pd.read_csv("twice.csv")
+    assert twice["cluster"].equals(twice["cluster_2"])
+
+
+def test_text_stays_text(command, saved):
+    texts = ["=1+1", "@SUM(A1)", "+cmd", "-2+3", "\t=1", "-", "007", 'say "é",\nthen', "a=b"]
+    frame = pd.DataFrame({"=name": texts, "x": np.arange(9) ** 2 - 9.5})
+    file = saved(frame.to_csv(index=False).encode("utf-8-sig"))
+    command.output("cluster", file, "-c", 2, "-o", "out.csv")
+    result = pd.read_csv("out.csv", dtype={0: str})
+    assert result["'=name"].tolist() == ["'" + text for text in texts[:5]] + texts[5:]
+    assert result["x"].equals(frame["x"])
+    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+
+
+def test_names_cannot_command_the_terminal(command, saved):
+    out = command.output("cluster", saved(FRAME.add_prefix("\x1b[2J").to_csv()), "-c", 3)
+    assert "\x1b" not in out
+
+
+@pytest.mark.parametrize("name", ["t[1].csv", "it's {a} 100%.csv", "表.CSV"])
+def test_a_file_name_is_only_a_name(command, saved, name):
+    saved("a,b\n1,2\n3,5\n", "t1.csv")
+    assert command.summary(saved(FRAME.to_csv(), name), "-c", 3)["n_rows"] == 60
+
+
+def test_the_input_is_never_replaced(command, file):
+    before = Path(file).read_bytes()
+    os.link(file, "link.png")
+    for option, name in [("-o", file), ("-o", f"./{file}"), ("--plot", "link.png")]:
+        assert "is an input" in command.error("cluster", file, "-c", 3, option, name)
+    assert Path(file).read_bytes() == before
+
+
+def test_a_failed_write_leaves_the_old_file(command, file, saved, monkeypatch):
+    def fail(descriptor):
+        raise OSError(28, "No space left on device")
+
+    saved("old", "out.csv")
+    monkeypatch.setattr(os, "fsync", fail)
+    assert "out.csv: No space" in command.error("cluster", file, "-c", 3, "-o", "out.csv")
+    assert Path("out.csv").read_text() == "old"
+    assert sorted(os.listdir()) == ["out.csv", file]
+
+
+@pytest.mark.parametrize(
+    ("counts", "name", "start"), [("3", "p.png", b"\x89PNG"), ("2-4", "p.SVG", b"<?xml")]
+)
+def test_plot(command, file, counts, name, start):
+    command.output("cluster", file, "-c", counts, "--plot", name)
+    assert Path(name).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("absent.csv -c 3", "absent.csv: No such file"),
+        ("table.csv", "required: -c"),
+        ("table.csv -c 5-2", "such as 2-8"),
+        ("table.csv -c 61", "-c is 61, but the table has only 60"),
+        ("table.csv -c 3 -m 1", "m must be"),
+        ("table.csv -c 3 --columns a,z", "no column 'z'"),
+        ("table.csv -c 3 --columns name", "line 2, column 'name'"),
+        ("table.csv -c 3 --exclude 2-4", "no column of measurements"),
+        ("table.csv -c 3 --encoding klingon", "klingon"),
+        ("table.csv -c 3 --skip 999", "no rows"),
+        ("table.csv -c 3 -o nowhere/out.csv", "does not exist"),
+        ("table.csv -c 3 -o .", "is a folder"),
+        ("table.csv -c 3 -o out.xlsx", "text table"),
+        ("table.csv -c 3 -o out.csv --plot picture", ".png"),
+        ("table.csv -c 3 -o p.png --plot p.png", "two outputs"),
+        ("table.csv -c 3 -o - --json", "standard output"),
+    ],
+)
+def test_errors_are_one_line_and_write_nothing(command, file, arguments, cause):
+    assert cause in command.error("cluster", *arguments.split())
+    assert os.listdir() == [file]
+
+
+def test_warnings_are_one_line_and_name_options(command, saved):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 40)))
+    status, _, err = command("cluster", saved(noise.to_csv()), "-c", 5, "-m", 3)
+    assert status == 0
+    assert err.startswith("cfuzzy: warning: ") and "-m auto" in err and err.count("\n") == 1
+
+
+def test_as_a_module_in_a_pipe():
+    arguments = [sys.executable, "-m", "cfuzzy", "cluster", "-", "-c", "3", "-o", "-"]
+    done = subprocess.run(arguments, input=FRAME.to_csv().encode(), capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    labels = [int(line.split(b",")[5]) for line in done.stdout.splitlines()[1:]]
+    assert labels == cf.fcm(X, 3).labels.tolist()
+
+
+def test_a_terminal_gets_a_progress_bar(command, file, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr("cfuzzy.cli._progress.TICK", 0)
+    assert "reading" in command("cluster", file, "-c", 3).err
+
+
+def test_a_missing_extra_is_named(command, file, monkeypatch):
+    monkeypatch.setitem(sys.modules, "clevercsv", None)
+    assert "cfuzzy[cli]" in command.error("cluster", file, "-c", 3)
+
+
+def test_config(command):
+    assert f"kernels: {cf.get_config()['kernels']}" in command.output("config")
+    flags = command.output("config", "--cflags", "--libs")
+    assert cf.get_include() in flags and cf.get_library_dir() in flags and flags.count("\n") == 1

@@ -1,0 +1,94 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cfuzzy as cf
+
+SYSTEM = cf.Mamdani(
+    [
+        cf.Variable(
+            "service", (0, 10), {"poor": cf.triangle(-5, 0, 8), "good": cf.triangle(2, 10, 15)}
+        ),
+        cf.Variable("food", (0, 10), {"bad": cf.triangle(-5, 0, 6)}),
+    ],
+    [cf.Variable("tip", (0, 30), {"low": cf.triangle(0, 5, 10), "high": cf.triangle(15, 25, 30)})],
+    "if service is poor or food is bad then tip is low\nif service is good then tip is high",
+)
+ROWS = np.array([[3, 8], [9.5, 1], [6, 2.5]])
+
+
+@pytest.fixture
+def infer(command, saved):
+    SYSTEM.write_fis("tipper.fis")
+    return lambda text, *options: ("infer", "tipper.fis", saved(text), *options)
+
+
+def frame(text, **options):
+    return pd.read_csv(io.StringIO(text), **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("food,guest,service\n8,Ann,3\n1,Bo,9.5\n2.5,Cy,6\n", []),
+        ('"","Service ","FOOD"\n"1",3,8\n"2",9.5,1\n"3",6,2.5\n', []),
+        ("3 8\n9.5 1\n6 2.5\n", []),
+        ("f,s\n8,3\n1,9.5\n2.5,6\n", ["--columns", "s,f"]),
+    ],
+)
+def test_outputs_are_appended(command, infer, text, options):
+    result = frame(command.output(*infer(text, *options)))
+    assert result.columns[-1] == "tip"
+    np.testing.assert_allclose(result["tip"], SYSTEM.evaluate(ROWS)[:, 0], rtol=1e-14)
+
+
+def test_one_row_keeps_its_cells_and_dialect(command, infer):
+    tip = str(SYSTEM(3.5, 8)["tip"]).replace(".", ",")
+    out = command.output(*infer("table;service;food;tip\n007;3,50;8;12\n"))
+    assert out == f"table;service;food;tip;tip_2\n007;3,50;8;12;{tip}\n"
+
+
+def test_resolution_and_output(command, infer):
+    assert not command.output(*infer("service,food\n3,8\n", "--resolution", 11, "-o", "out.csv"))
+    assert pd.read_csv("out.csv")["tip"][0] == pytest.approx(SYSTEM.evaluate([[3, 8]], 11).item())
+
+
+def test_gaps(command, infer):
+    text = "service,food\n3,\n6,2.5\n"
+    assert "line 2, column 'food'" in command.error(*infer(text))
+    assert frame(command.output(*infer(text, "--allow-missing")))["tip"].isna().tolist() == [1, 0]
+
+
+def test_rows_that_fire_no_rule(command, infer):
+    text = "service,food\n30,8\n"
+    status, out, err = command(*infer(text))
+    assert (status, out) == (0, "service,food,tip\n30,8,\n")
+    assert "No rule fired in 1 of 1" in err and "--clip" in err
+    clipped = frame(command.output(*infer(text, "--clip")))
+    assert clipped["tip"][0] == pytest.approx(SYSTEM(10, 8)["tip"])
+
+
+def test_skipped_lines_are_reported(command, infer):
+    assert "line 1 (Guests)" in command(*infer("Guests\nservice,food\n3,8\n")).err
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("service,meal\n3,8\n", [], "no column 'food'"),
+        ("service,food,food\n3,8,1\n", [], "both called 'food'"),
+        ("3,8,1.5\n4,1,2\n", [], "no header and 3 numeric columns"),
+        ("service,food\n3,8\n4,fine\n", [], "line 3, column 'food': 'fine'"),
+        ("service,food\n3,fine\n4,8\n", [], "line 2, column 'food': 'fine'"),
+        ("service,food\n3,8\n", ["-o", "tipper.fis"], "is an input"),
+    ],
+)
+def test_errors(command, infer, text, options, cause):
+    assert cause in command.error(*infer(text, *options))
+
+
+def test_a_file_that_is_no_system(command, saved):
+    file = saved("service,food\n3,8\n")
+    assert file in command.error("infer", file, file)
