@@ -22,7 +22,8 @@ from cfuzzy.cluster.settings import seed_from
 
 LEAST_CAPACITY = 24_000  # rows held; on overflow they are thinned to a third
 CAPACITY_PER_CLUSTER = 1000
-REVIEW_GROWTH = 1.5  # of the rows or of the objective, from one fresh fit to the next
+REVIEW_GROWTH = 4  # of the rows, from one fresh fit to the next; half as much while they are few
+SURPRISE = 0.05  # a rise in the objective per row that calls for a fresh fit at once
 REVIEW_MARGIN = 2e-3  # by which a fresh fit must win on the sample, to replace the running one
 FEW_ROWS_PER_CLUSTER = 300  # Below this, one step for each batch is too rough.
 
@@ -92,8 +93,10 @@ class Stream:
             return
         self._hold(rows)
         few = self.n_rows < FEW_ROWS_PER_CLUSTER * self.model.n_clusters
-        surprised = abs(self.cost) > REVIEW_GROWTH * abs(self.reviewed_cost)
-        if surprised or self.n_rows > REVIEW_GROWTH * self.reviewed_rows:
+        growth = self.n_rows / self.reviewed_rows
+        expected = growth * self.reviewed_cost
+        surprised = self.cost > expected + SURPRISE * abs(expected)
+        if surprised or growth > (REVIEW_GROWTH / 2 if few else REVIEW_GROWTH):
             self._review()
         elif few and self.n_rows > 1.02 * self.polished_rows:
             self._settle(self.model, self.prototypes)
