@@ -1,6 +1,5 @@
 """The stages of one fit: frame, sample, search, solve, and check that centres stayed apart."""
 
-import dataclasses
 import warnings
 from collections.abc import Callable
 
@@ -56,7 +55,7 @@ class Fitting:
         self._choose_frame(given)
         self._check_distinct_rows(sampled=given is None)
         if settings.noise is None:
-            choose_noise(self.sample, model, self._quick_search)
+            model.noise = choose_noise(self.sample, model, self._quick_search)
         elif settings.noise:
             model.noise = min(max(model.kernel_distance(settings.noise), 1e-300), 1e300)
         start = self._start(given)
@@ -131,10 +130,9 @@ class Fitting:
             self.sample, model, prototypes, start, choose_m, effort, seed, self.report
         )
 
-    def _quick_search(self) -> Floats:
-        """Nearly hard, so that no centres merge."""
-        prototypes = self.model.new_prototypes()
-        self._search(dataclasses.replace(self.model, m=1.05), prototypes, 0, False, 0.5)
+    def _quick_search(self, model: Model) -> Floats:
+        prototypes = model.new_prototypes()
+        self._search(model, prototypes, 0, False, 0.5)
         return prototypes
 
     def _start(self, given: Floats | None) -> Floats:

@@ -116,6 +116,7 @@ cdef int try_swap(Search* s, bint* improved) noexcept nogil:
 cdef int try_swaps(Search* s, double patience) noexcept nogil:
     # Narrow wins show a landscape of many similar optima, which earns more patience.
     cdef Py_ssize_t n_failures = 0
+    patience *= 2 if s.problem.model.noise > 0 else 1  # Outliers waste many draws.
     cdef bint improved = False
     cdef int status = OK
     while status == OK and s.least.value > 0:

@@ -63,7 +63,8 @@ cdef int open_seeder(
     cdef Py_ssize_t n = data.n_rows, d = center_width(model)
     cdef Model whole = plain_model(model, 1)
     seeder.data, seeder.runner, seeder.random_state = data, runner, mix(seed)
-    seeder.model = plain_model(model, 4 if model.n_clusters < 8 else MOST_CANDIDATES)
+    cdef bint easy = model.n_clusters < 8 and model.noise == 0  # Outliers waste many draws.
+    seeder.model = plain_model(model, 4 if easy else MOST_CANDIDATES)
     seeder.nearest = <double*> allocate(8.0 * ((2 + MOST_CANDIDATES) * n + 16 * (d + MOMENTS)))
     if seeder.nearest == NULL:
         return NO_MEMORY
