@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cfuzzy.cluster.fitting import Fitting
-from cfuzzy.cluster.inputs import is_dask
+from cfuzzy.cluster.inputs import is_dask, is_stored
 from cfuzzy.cluster.result import Clustering
 from cfuzzy.cluster.rows import ArrayRows, Rows, complete_outputs, open_rows
 from cfuzzy.cluster.settings import Settings
@@ -107,7 +107,9 @@ def _check_destination(out: Any, shape: tuple[int, int], X: object) -> None:
     if isinstance(out, np.ndarray) and not (out.flags.writeable and out.flags.aligned):
         raise ValueError("memberships must be a writable, aligned array.")
     both_arrays = isinstance(out, np.ndarray) and isinstance(X, np.ndarray)
-    if out is X or (both_arrays and np.may_share_memory(out, X)):
+    both_stored = type(out) is type(X) and is_stored(X) and not is_dask(X)
+    same_store = both_stored and (out == X) is True  # two handles of one HDF5 or Zarr array
+    if out is X or same_store or (both_arrays and np.may_share_memory(out, X)):
         raise ValueError("memberships shares memory with X, which it would overwrite.")
 
 

@@ -26,7 +26,7 @@ class DaskRows(BlockRows):
     """The tree is fixed by the chunks, so results do not depend on which worker does what."""
 
     def __init__(self, X: Any, weights: Any) -> None:
-        table = _as_array(X)
+        table = _as_array(X, "X")
         n_rows, n_features = check_table_shape(table.shape, "X")
         cells = as_numbers(np.zeros(0, table.dtype), "X")
         super().__init__(n_rows, n_features, column_names(X), cells.dtype)
@@ -86,9 +86,15 @@ class DaskRows(BlockRows):
         return destination
 
 
-def _as_array(collection: Any) -> da.Array:
+def _as_array(collection: Any, name: str) -> da.Array:
     """A Dask array of known shape. Unknown chunk sizes cost a pass."""
-    if hasattr(collection, "map_partitions") and hasattr(collection, "to_dask_array"):
+    kind = type(collection)  # A Delayed object itself claims every attribute.
+    if not hasattr(kind, "ndim"):
+        raise TypeError(
+            f"{name} is a Dask {kind.__name__}, but must be an array, DataFrame or Series. "
+            "Compute it, or wrap it with dask.array.from_delayed."
+        )
+    if hasattr(kind, "to_dask_array"):
         # Tuning would fuse partitions, and labels would no longer line up with the frame.
         with dask.config.set({"optimization.tune.active": False}):
             array = collection.map_partitions(_cells_of, meta=_cells_of(collection._meta))
@@ -108,7 +114,7 @@ def _cells_of(partition: Any) -> NDArray[Any]:
 
 def _as_weights(weights: Any, heights: tuple[int, ...]) -> da.Array:
     if is_dask(weights):
-        weights = _as_array(weights)
+        weights = _as_array(weights, "sample_weight")
         check_weights_shape(weights.shape, sum(heights))
         return weights.rechunk((heights,), method="tasks")
     stored = is_stored(weights)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cfuzzy._arrays import Floats, Labels, as_floats, as_numbers, check_finite, column_names
 
 # Attributes that mark arrays and tables which can be sliced but are in memory already.
-IN_MEMORY = ("__array_interface__", "__dlpack__", "__arrow_c_stream__", "columns", "iloc", "nnz")
+IN_MEMORY = ("__array_interface__", "__dlpack__", "__arrow_c_stream__", "columns", "isna", "nnz")
 
 
 def is_dask(value: Any) -> bool:

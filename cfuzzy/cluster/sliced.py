@@ -35,6 +35,7 @@ class SlicedRows(BlockRows):
         chunks = getattr(X, "chunks", None)
         regular = isinstance(chunks, tuple) and all(isinstance(side, int) for side in chunks)
         self.chunks = chunks if regular else None
+        self._only_block: ArrayRows | None = None  # Small data are read once.
 
     def _limits(self) -> Iterator[tuple[int, int]]:
         """Blocks end where stored chunks do, as a chunk is decoded whole for any part of it."""
@@ -63,8 +64,13 @@ class SlicedRows(BlockRows):
         return block
 
     def _read(self, start: int, stop: int) -> ArrayRows:
+        if self._only_block is not None:
+            return self._only_block
         weights = None if self.weights is None else self.weights[start:stop]
-        return self.span(start, stop).open(self._cells(start, stop), weights)
+        block = self.span(start, stop).open(self._cells(start, stop), weights)
+        if block.n_rows == self.n_rows:
+            self._only_block = block
+        return block
 
     def ask(
         self,

@@ -170,6 +170,11 @@ def test_bad_input(X, frame):
             cf.fcm(data, 3, **options)
 
 
+def test_delayed_is_refused(X):
+    with pytest.raises(TypeError, match="X is a Dask Delayed"):
+        cf.fcm(dask.delayed(X), 3)
+
+
 def test_dask_is_not_imported_for_other_input():
     script = "import sys, cfuzzy; cfuzzy.fcm([1, 2, 9], 2); sys.exit('dask' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

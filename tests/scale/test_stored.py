@@ -120,6 +120,23 @@ def test_memberships_go_to_the_callers_array(tmp_path, X, source, kind, fit_from
         np.testing.assert_array_equal(fit.labels, expected.labels)
 
 
+def test_memberships_never_overwrite_the_data(tmp_path, X):
+    zarr = pytest.importorskip("zarr")
+    zarr.save_array(tmp_path / "X", X)
+    with pytest.importorskip("h5py").File(tmp_path / "X.h5", "w") as file:
+        file["X"] = X
+        for reopen in (lambda: file["X"], lambda: zarr.open_array(tmp_path / "X")):
+            with pytest.raises(ValueError, match="would overwrite"):
+                cf.fcm(reopen(), 3, memberships=reopen())
+    assert cf.fcm(zarr.array(X), 3, memberships=zarr.zeros(X.shape)).converged
+
+
+def test_one_block_is_read_once(X):
+    stored = Sliceable(X[:300])
+    cf.fcm(stored, 3)
+    assert stored.reads == [slice(1), slice(0, 300)]
+
+
 def test_results_too_large_are_refused_before_the_fit():
     endless = Sliceable(np.broadcast_to(1.0, (10**14, 3)))
     with pytest.raises(MemoryError, match="memberships=False"):
@@ -182,5 +199,6 @@ def test_options_that_do_not_add_up_say_so(X, option):
 def test_arrays_that_are_not_stored_keep_every_option(tmp_path, X, weights, assert_same_fit):
     xarray = pytest.importorskip("xarray")
     options = {"metric": "manhattan", "sample_weight": weights}
-    for data in (mapped(tmp_path, X), xarray.DataArray(X)):
-        assert_same_fit(cf.fcm(data, 3, **options), cf.fcm(X, 3, **options))
+    column = pytest.importorskip("pandas").array(X[:, 0])
+    for data in (mapped(tmp_path, X), xarray.DataArray(X), column):
+        assert_same_fit(cf.fcm(data, 3, **options), cf.fcm(np.array(data), 3, **options))
