@@ -4,7 +4,7 @@ Run as a script, it checks the claims of docs/large-data.md instead:
 
     python benchmarks/bench_scale.py [overhead] [growth] [memory] [huge]
 
-Scratch files, of up to 1.2 GB, go to the temporary folder and are removed.
+Scratch files, of up to 1.2 GB and one sparse one of 2 GB, go to the temporary folder and are removed.
 """
 
 import multiprocessing
@@ -12,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+import tracemalloc
 import warnings
 from functools import partial
 from pathlib import Path
@@ -24,7 +25,7 @@ import numpy as np
 import psutil
 import zarr
 from distributed import Client, LocalCluster
-from harness import Case, best_seconds, peak_bytes
+from harness import Case, best_seconds
 
 import cfuzzy as cf
 
@@ -158,7 +159,10 @@ def _megabytes(call):
 
     look()
     threading.Thread(target=watch, daemon=True).start()
-    traced = peak_bytes(call)
+    tracemalloc.start()
+    call()
+    traced = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
     done.set()
     return f"{traced / 1e6:.0f} MB traced, {(max(resident) - resident[0]) / 1e6:.0f} MB resident"
 
