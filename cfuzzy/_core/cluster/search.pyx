@@ -17,6 +17,7 @@ cdef struct Search:
     double* second
     Py_ssize_t* labels
     bint ranked  # whether those three are up to date
+    bint clear_cut  # no swap could pay: each centre's loss costs far more than any cluster does
 
 
 cdef void dress(const Model* model, const double* centers, double* prototypes) noexcept nogil:
@@ -77,16 +78,25 @@ cdef int rank_rows(Search* s) noexcept nogil:
     cdef Model plain = plain_model(s.problem.model, s.problem.model.n_clusters)
     cdef double cap = plain.noise if plain.noise > 0 else INFINITY
     cdef Assignment out = no_assignment()
-    cdef Py_ssize_t i
+    cdef Py_ssize_t c = plain.n_clusters, i, k
+    cdef double* costs = s.per_cluster + c
+    cdef double weight, least_loss = INFINITY, largest_cost = 0, noise_cost = 0
+    undress(s.problem.model, s.best, s.centers)
     out.labels, out.nearest, out.second_nearest = s.labels, s.nearest, s.second
     cdef int status = assign(data, &plain, s.centers, &out, s.problem.runner)
-    memset(s.per_cluster, 0, plain.n_clusters * sizeof(double))
+    memset(s.per_cluster, 0, 2 * c * sizeof(double))
     for i in range(data.n_rows if status == OK else 0):
         s.nearest[i], s.second[i] = min(s.nearest[i], cap), min(s.second[i], cap)
-        if s.labels[i] >= 0:
-            s.per_cluster[s.labels[i]] += (
-                row_weight(data, i) * plain.frame.weight_scale * (s.second[i] - s.nearest[i])
-            )
+        weight, k = row_weight(data, i) * plain.frame.weight_scale, s.labels[i]
+        if k < 0:
+            noise_cost += weight * s.nearest[i]
+        else:
+            s.per_cluster[k] += weight * (s.second[i] - s.nearest[i])
+            costs[k] += weight * s.nearest[i]
+    for k in range(c):
+        least_loss, largest_cost = fmin(least_loss, s.per_cluster[k]), fmax(largest_cost, costs[k])
+    # Neighbours would move to win back up to half of a loss. Shapes are not counted here.
+    s.clear_cut = least_loss > 3 * (largest_cost + noise_cost) and not has_shapes(s.problem.model)
     s.ranked = True
     return status
 
@@ -95,9 +105,6 @@ cdef int try_swap(Search* s, bint* improved) noexcept nogil:
     cdef const Model* model = s.problem.model
     cdef Py_ssize_t d = center_width(model), moved = 0, k, i
     undress(model, s.best, s.centers)
-    cdef int status = OK if s.ranked else rank_rows(s)
-    if status != OK:
-        return status
     for k in range(model.n_clusters):
         if s.per_cluster[k] < s.per_cluster[moved]:
             moved = k
@@ -107,7 +114,7 @@ cdef int try_swap(Search* s, bint* improved) noexcept nogil:
     # The moved centre's own rows are not drawn, or it would often go straight back.
     for i in range(s.problem.data.n_rows):
         s.seeder.cumulative[i] = 0 if s.labels[i] == moved else s.nearest[i]
-    status = add_center(
+    cdef int status = add_center(
         &s.seeder, s.centers + moved * d, s.seeder.cumulative, s.seeder.model.n_clusters
     )
     return status or leave_rows(s) or attempt(s, False, improved)
@@ -120,7 +127,8 @@ cdef int try_swaps(Search* s, double patience) noexcept nogil:
     cdef bint improved = False
     cdef int status = OK
     while status == OK and s.least.value > 0:
-        if n_failures >= patience * min(1 + 2 * s.n_narrow_wins, 6):
+        status = OK if s.ranked else rank_rows(s)
+        if status != OK or s.clear_cut or n_failures >= patience * min(1 + 2 * s.n_narrow_wins, 6):
             break
         status = try_swap(s, &improved)
         n_failures = 0 if improved else n_failures + 1
@@ -142,7 +150,7 @@ cdef int search_at_m(
 ) noexcept nogil:
     # Gives up as soon as it is clear that centres merge. A ratio of 0 accepts any centres.
     cdef Py_ssize_t c = s.problem.model.n_clusters, start
-    s.least, s.n_narrow_wins, n_merged[0] = Scaled(-1, 0), 0, 0
+    s.least, s.n_narrow_wins, s.clear_cut, n_merged[0] = Scaled(-1, 0), 0, False, 0
     s.problem.model.logarithmic = False
     cdef int status = try_start(s, KMEANS_PLUS_PLUS)
     if least_ratio > 0:
@@ -151,9 +159,13 @@ cdef int search_at_m(
             status = status or try_swaps(s, 2) or count_merged(s, least_ratio, n_merged)
     if n_merged[0] > 0 or c == 1 or effort == 0:
         return status
-    for start in range(<Py_ssize_t> (2 * effort + 0.5)):
-        status = status or try_start(s, RANDOM_MEMBERSHIPS if start % 4 == 1 else KMEANS_PLUS_PLUS)
-    status = status or try_swaps(s, effort * (1.5 + sqrt(c)))
+    status = status or try_swaps(s, 1)
+    if not s.clear_cut:
+        for start in range(<Py_ssize_t> (2 * effort + 0.5)):
+            status = status or try_start(
+                s, RANDOM_MEMBERSHIPS if start % 4 == 1 else KMEANS_PLUS_PLUS
+            )
+        status = status or try_swaps(s, effort * (1 + sqrt(c)))
     return status or (count_merged(s, least_ratio, n_merged) if least_ratio > 0 else OK)
 
 
@@ -168,10 +180,10 @@ cdef int choose_m(Search* s, double effort) noexcept nogil:
         status = search_at_m(s, effort, 0.3 if hundredths == 100 else 0.5, &n_merged)
         if status != OK or n_merged == 0:
             return status
-        hundredths = (
-            hundredths * 7 // 100 * 10 if hundredths > 70 else
-            50 if hundredths == 70 else hundredths - 10 if hundredths > 20 else hundredths * 3 // 4
-        )
+        # 100, 70, 50, 40, 30, 20, 15, 11, 8, ...
+        hundredths = hundredths * 3 // 4
+        if hundredths > 20:
+            hundredths = (hundredths + 3) // 10 * 10
 
 
 cdef int separate_twins(Search* s) noexcept nogil:
@@ -226,13 +238,13 @@ cdef int search(
     cdef void* packed = pack(&data, model)
     cdef Search s
     s.problem = new_problem(&data, source, model, runner)
-    s.best = <double*> allocate(8.0 * (3 * size + model.n_clusters + 3 * n))
+    s.best = <double*> allocate(8.0 * (3 * size + 2 * model.n_clusters + 3 * n))
     cdef int status = open_seeder(&s.seeder, &data, model, strategy.seed, runner)
     if s.best == NULL:
         status = NO_MEMORY
     if status == OK:
         s.trial, s.centers, s.per_cluster = s.best + size, s.best + 2 * size, s.best + 3 * size
-        s.nearest = s.per_cluster + model.n_clusters
+        s.nearest = s.per_cluster + 2 * model.n_clusters
         s.second, s.labels = s.nearest + n, <Py_ssize_t*> (s.nearest + 2 * n)
         status = run_strategy(&s, strategy, prototypes)
     model.logarithmic = False
