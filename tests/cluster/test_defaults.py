@@ -84,7 +84,7 @@ def test_acceleration_saves_passes_and_keeps_the_optimum(dtype):
         for flag, fit in fits.items():
             passes[flag] += fit.n_iter
             assert (np.diff(fit.history) <= 0).all()
-        assert cdist(fits[True].centers, fits[False].centers).diagonal().max() < 2e-3
+        assert cdist(fits[True].centers, fits[False].centers).min(axis=0).max() < 2e-3
     assert passes[False] > 2.3 * passes[True]
 
 

@@ -78,3 +78,14 @@ cdef bint extrapolate(const Anderson* state, double* proposal) noexcept nogil:
         for i in range(n):
             proposal[i] -= factor * state.memory[(2 + DEPTH + j) * n + i]
     return depth > 0
+
+
+cdef bint coast(const Anderson* state, double* proposal, Py_ssize_t n_steps) noexcept nogil:
+    # Nesterov's momentum. On the slow way out of a saddle, Anderson's proposals point back at it.
+    cdef Py_ssize_t n = state.size, slot = (state.n_seen + DEPTH - 2) % DEPTH, i
+    cdef const double* last_step = state.memory + (2 + DEPTH + slot) * n
+    if n_steps == 0 or state.n_seen < 2:
+        return False
+    for i in range(n):
+        proposal[i] += n_steps / (n_steps + 3.0) * last_step[i]
+    return True

@@ -9,7 +9,7 @@ cdef struct Search:
     Seeder seeder
     double* best  # prototypes
     Scaled least  # their objective; negative before the first
-    Py_ssize_t n_narrow_wins
+    Py_ssize_t n_close_calls  # attempts that ended near the best objective, but not on it
     double* trial
     double* centers  # plain centres, for seeding
     double* per_cluster
@@ -59,9 +59,10 @@ cdef int attempt(Search* s, bint from_saddle, bint* improved) noexcept nogil:
     s.problem.to_beat = NULL if first or from_saddle else &s.least
     cdef int status = solve_problem(&s.problem, &stopping, s.trial, &outcome)
     free(outcome.history)
-    improved[0] = first or quotient(outcome.objective, s.least) < 1 - 1e-4
+    cdef double change = -1 if first else quotient(outcome.objective, s.least) - 1
+    s.n_close_calls += 1e-4 < fabs(change) < 3e-3
+    improved[0] = change < -1e-4
     if improved[0]:
-        s.n_narrow_wins += not first and quotient(outcome.objective, s.least) > 0.995
         memcpy(s.best, s.trial, model.n_clusters * prototype_width(model) * sizeof(double))
         s.least, s.ranked = outcome.objective, False
     return status
@@ -120,15 +121,17 @@ cdef int try_swap(Search* s, bint* improved) noexcept nogil:
     return status or leave_rows(s) or attempt(s, False, improved)
 
 
-cdef int try_swaps(Search* s, double patience) noexcept nogil:
-    # Narrow wins show a landscape of many similar optima, which earns more patience.
+cdef int try_swaps(Search* s, double patience, bint adapts) noexcept nogil:
+    # Close calls show a landscape of many similar optima, which earns more patience.
     cdef Py_ssize_t n_failures = 0
     patience *= 2 if s.problem.model.noise > 0 else 1  # Outliers waste many draws.
     cdef bint improved = False
+    cdef double allowed
     cdef int status = OK
     while status == OK and s.least.value > 0:
         status = OK if s.ranked else rank_rows(s)
-        if status != OK or s.clear_cut or n_failures >= patience * min(1 + 2 * s.n_narrow_wins, 6):
+        allowed = patience * (min(1 + s.n_close_calls, 8) if adapts else 1)
+        if status != OK or s.clear_cut or n_failures >= allowed:
             break
         status = try_swap(s, &improved)
         n_failures = 0 if improved else n_failures + 1
@@ -150,22 +153,22 @@ cdef int search_at_m(
 ) noexcept nogil:
     # Gives up as soon as it is clear that centres merge. A ratio of 0 accepts any centres.
     cdef Py_ssize_t c = s.problem.model.n_clusters, start
-    s.least, s.n_narrow_wins, s.clear_cut, n_merged[0] = Scaled(-1, 0), 0, False, 0
+    s.least, s.n_close_calls, s.clear_cut, n_merged[0] = Scaled(-1, 0), 0, False, 0
     s.problem.model.logarithmic = False
     cdef int status = try_start(s, KMEANS_PLUS_PLUS)
     if least_ratio > 0:
         status = status or count_merged(s, least_ratio, n_merged)
         if 0 < n_merged[0] <= max(c // 2, 3):  # It may only be a poor start.
-            status = status or try_swaps(s, 2) or count_merged(s, least_ratio, n_merged)
+            status = status or try_swaps(s, 2, False) or count_merged(s, least_ratio, n_merged)
     if n_merged[0] > 0 or c == 1 or effort == 0:
         return status
-    status = status or try_swaps(s, 1)
+    status = status or try_swaps(s, 1, False)
     if not s.clear_cut:
         for start in range(<Py_ssize_t> (2 * effort + 0.5)):
             status = status or try_start(
                 s, RANDOM_MEMBERSHIPS if start % 4 == 1 else KMEANS_PLUS_PLUS
             )
-        status = status or try_swaps(s, effort * (1 + sqrt(c)))
+        status = status or try_swaps(s, effort * (1 + sqrt(c)), True)
     return status or (count_merged(s, least_ratio, n_merged) if least_ratio > 0 else OK)
 
 

@@ -1,8 +1,8 @@
 # Alternates the two updates until the centres stand still. It sees the rows only through sums.
 
 cdef enum:
-    PACE_STEPS = 3
-    HORIZON = 40  # steps
+    PACE_STEPS = 3  # steps over which the objective's pace is taken
+    HORIZON = 40  # steps at that pace within which a search's attempt must catch up
     PLAIN_STEPS = 3  # shrinking steps before acceleration: sooner, it can settle on a saddle
     STALLED_STEPS = 8  # steps without progress that show that only rounding moves the centres
 
@@ -154,10 +154,10 @@ cdef int iterate(
     anderson.size, anderson.n_seen, anderson.memory = size, 0, sums + (c + 1) * sums_width(model)
     cdef bint may_accelerate = stopping.accelerate and takes_means(model) and not has_shapes(model)
     cdef bint started = False, accelerating = False, extrapolated = False, settled
-    cdef Py_ssize_t n_shrinking = 0, n_stalled = 0
+    cdef Py_ssize_t n_shrinking = 0, n_stalled = 0, n_coasting = 0
     cdef double rounding = REAL_EPSILON * takes_means(model)
     cdef double jitter = 8 * REAL_EPSILON * fmax(model.m, 2), change = 0
-    cdef double shift, last_shift = INFINITY, least_shift = INFINITY, radius
+    cdef double shift = 0, last_shift = INFINITY, least_shift = INFINITY, radius = 0
     cdef Scaled objective
     cdef int status
     memcpy(proposal, current, size * sizeof(double))
@@ -170,7 +170,7 @@ cdef int iterate(
             change = quotient(objective, outcome.objective) - 1
         if extrapolated and not change <= jitter:
             # The objective rose: drop the step and what led to it.
-            anderson.n_seen = n_shrinking = 0
+            anderson.n_seen = n_shrinking = n_coasting = 0
             accelerating = extrapolated = False
         else:
             if not 0 < change <= jitter:  # A rise within rounding is no news.
@@ -193,7 +193,7 @@ cdef int iterate(
             outcome.converged = settled and started and stopping.tol > 0
             if may_accelerate:
                 remember(&anderson, current, image)
-                accelerating |= n_shrinking >= PLAIN_STEPS and shift < 0.01 * radius
+                accelerating |= n_shrinking >= PLAIN_STEPS and shift < 0.03 * radius
         if started:
             status = status or record(outcome)
         if status != OK or outcome.converged or outcome.n_iter >= stopping.max_iter:
@@ -203,6 +203,9 @@ cdef int iterate(
         started = True
         memcpy(proposal, image, size * sizeof(double))
         extrapolated = accelerating and extrapolate(&anderson, proposal)
+        if may_accelerate and not accelerating and shift < 0.01 * radius:
+            extrapolated = coast(&anderson, proposal, n_coasting)
+            n_coasting += 1
         for k in range(c if extrapolated and model.metric == COSINE else 0):
             make_unit(proposal + k * model.n_features, proposal + k * model.n_features,
                       model.n_features)
