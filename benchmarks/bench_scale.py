@@ -4,7 +4,7 @@ Run as a script, it checks the claims of docs/large-data.md instead:
 
     python benchmarks/bench_scale.py [overhead] [growth] [memory] [huge]
 
-Scratch files, of up to 1.2 GB and one sparse one of 2 GB, go to the temporary folder and are removed.
+Scratch files, of up to 1.2 GB on disk, go to the temporary folder and are removed.
 """
 
 import multiprocessing

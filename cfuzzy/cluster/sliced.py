@@ -13,7 +13,7 @@ from cfuzzy.cluster.model import Model
 from cfuzzy.cluster.rows import ArrayRows, complete_outputs, open_array
 
 CELLS_PER_BLOCK = 1_000_000
-CELLS_PER_READ = 300_000  # of chunked storage: Zarr's threads each keep the memory they decoded in
+CELLS_PER_READ = 200_000  # of chunked storage: Zarr's threads each keep the memory they decoded in
 
 
 def _whole_chunks(side: int, across: int) -> int:
