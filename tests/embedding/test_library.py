@@ -52,6 +52,5 @@ def test_unknown_variant_is_a_status(tmp_path):
             printf("%d", cfuzzy_transitive_closure_f64(&x, 1, &y) == CFUZZY_BAD_SIMD);
             printf("%d", cfuzzy_update_memberships_f64(&x, 1, 1, &x, 1, 2, &y) == CFUZZY_BAD_SIMD);
             printf("%d", cfuzzy_simd() == NULL);
-        }
-    """)
+        }\n""")
     assert run([build("main.c", tmp_path)], tmp_path, CFUZZY_SIMD="mmx") == "111"
