@@ -211,7 +211,7 @@ cdef void read_lines(real* lines, const Data* data, Tile* tile) noexcept nogil:
     cdef const char* column
     if rows_in_place(data, tile.first) != NULL:
         rows_to_lines(lines, <const real*> first, X.row_stride // sizeof(real), width)
-    elif data.selection == NULL and (width < 16 or abs(X.row_stride) < abs(X.column_stride)):
+    elif data.selection == NULL and (width < 16 or fabs(X.row_stride) < fabs(X.column_stride)):
         for f in range(width):
             column = first + f * X.column_stride
             convert(lines + f * ROWS, X, column, X.row_stride, tile.n_rows)
