@@ -29,6 +29,7 @@ NOTATIONS = {  # one element, what joins two, and what encloses all
     "pairs": ("({0}, {1:g})", ", ", "{{{}}}"),
     "vector": ("{1:g}", ", ", "({})"),
 }
+USAGE = "The forms are FuzzySet({label: degree}) and FuzzySet(degrees, labels)."
 MOST_SHOWN = 50
 MOST_COMBINATIONS = 25_000_000
 
@@ -50,10 +51,14 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
             labels, degrees = tuple(degrees), list(degrees.values())
         elif labels is None and hasattr(degrees, "items"):
             labels = getattr(degrees, "index", None)
-        values = as_floats(degrees, "degrees").copy()
+        try:
+            values = as_floats(degrees, "degrees").copy()
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{error} {USAGE}") from None
         if values.ndim != 1 or not values.size:
             raise ValueError(
-                f"degrees must be a vector of at least one number, but has shape {values.shape}."
+                f"degrees must be a vector of at least one number, but has shape {values.shape}. "
+                + USAGE
             )
         universe = Universe(range(len(values)) if labels is None else labels)
         if len(universe.values) != len(values):
@@ -65,7 +70,7 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
             (row,) = first_cell(~((values >= 0) & (values <= 1)))
             raise ValueError(
                 f"The degree of {universe.labels[row]!r:.60} is {values[row]}, "
-                "but degrees must lie in [0, 1]."
+                f"but degrees must lie in [0, 1]. {USAGE}"
             )
         values.setflags(write=False)
         vars(self).update(degrees=values, _universe=universe)
@@ -85,7 +90,7 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
         return self._universe.labels
 
     def __getitem__(self, label: Hashable) -> float:
-        return self.degrees.item(self._universe.positions[label])
+        return self.degrees.item(self._universe.position(label))
 
     def __call__(self, label: Hashable) -> float:
         """The degree of a label, and 0 for one outside the universe."""
@@ -224,6 +229,10 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
         joint = reduce(np.minimum.outer, (each.degrees for each in sets)).ravel()
         degrees = np.zeros(len(places), joint.dtype)
         np.maximum.at(degrees, found, joint)
+        if _are_computed(places, sets):
+            results = np.array(list(places), np.float64)
+            sizes = np.minimum(abs(results).max(), 100 * abs(results))
+            return _pooled(results, 1e-14 * sizes, degrees)
         labels = sorted(places) if all(map(is_number, places)) else list(places)
         return FuzzySet(degrees[[places[label] for label in labels]], labels)
 
@@ -246,6 +255,13 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
             raise ValueError(f"{symbol} gives a result that is not a finite number on these sets.")
         sizes = abs(results) if symbol in "*/" else np.add.outer(abs(x), abs(y)).ravel()
         return _pooled(results, 5e-16 * sizes, np.minimum.outer(a.degrees, divisors).ravel())
+
+
+def _are_computed(results: Iterable[Any], sets: tuple[FuzzySet, ...]) -> bool:
+    """Whether these are floats that rounding may have split, and not labels merely passed on."""
+    return all(isinstance(y, float) and abs(y) < 1e300 for y in results) and any(
+        all(y not in each._universe.positions for each in sets) for y in results
+    )
 
 
 def _pooled(results: Floats, rounding: Floats, degrees: Floats) -> FuzzySet:

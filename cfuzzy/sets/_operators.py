@@ -1,5 +1,6 @@
 """Operations on degrees: t-norms, their conorms, and hedges. See _core/sets/norms.pxd."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 from cfuzzy._arrays import as_floats, check_degrees, check_fits_memory
 from cfuzzy._options import choice
 from cfuzzy.sets._formula import T_CONORMS, T_NORMS, X, Y, run
+from cfuzzy.sets._universe import Universe
 
 HEDGES = {"somewhat": 0.5, "very": 2.0, "extremely": 3.0}  # the power that each applies
 
@@ -16,6 +18,7 @@ def t_norm(a: ArrayLike, b: ArrayLike, norm: str = "minimum") -> Any:
     """The fuzzy "and" of degrees, which are numbers or arrays that broadcast.
 
     `norm` is "minimum", "product", "lukasiewicz", "drastic", "einstein" or "hamacher".
+    Two FuzzySets, Series or DataFrames are matched by label, in the order of the first.
     """
     return _combine(a, b, T_NORMS[choice(norm, "norm", T_NORMS)])
 
@@ -25,8 +28,16 @@ def t_conorm(a: ArrayLike, b: ArrayLike, norm: str = "minimum") -> Any:
     return _combine(a, b, T_CONORMS[choice(norm, "norm", T_CONORMS)])
 
 
+def _axes(degrees: Any) -> list[Any]:
+    return [tuple(degrees)] if isinstance(degrees, Mapping) else getattr(degrees, "axes", [])
+
+
 def _combine(a: ArrayLike, b: ArrayLike, operation: bytes) -> Any:
     first, second = x, y = as_floats(a, "a"), as_floats(b, "b")
+    if a is not x and b is not y and x.ndim and y.ndim:
+        for axis, (ours, theirs) in enumerate(zip(_axes(a)[::-1], _axes(b)[::-1], strict=False)):
+            if not (ours.equals(theirs) if hasattr(ours, "equals") else ours == tuple(theirs)):
+                y = y[..., Universe(ours).index_in(Universe(theirs)), *[slice(None)] * axis]
     if x.shape != y.shape:
         try:
             x, y = np.broadcast_arrays(x, y)

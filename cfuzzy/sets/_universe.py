@@ -60,6 +60,21 @@ class Universe:
     def positions(self) -> dict[Hashable, int]:
         return dict(zip(self.labels, range(len(self.values)), strict=True))
 
+    def position(self, label: Hashable) -> int:
+        """Where a label is. 0.3 finds the 0.30000000000000004 that np.linspace makes."""
+        found = self.positions.get(label)
+        if found is not None:
+            return found
+        if isinstance(label, Real) and 0 < abs(label) < 1e300 and self.numbers is not None:
+            gaps = abs(self.numbers / 2 - float(label) / 2)
+            nearest = int(gaps.argmin())
+            stored = self.values[nearest]
+            if isinstance(stored, float | np.floating):
+                rounding = 2 * float(np.finfo(type(stored)).eps) * abs(self.numbers).max()
+                if gaps[nearest] <= min(rounding, 1e-6 * abs(float(label))):
+                    return nearest
+        raise KeyError(label)
+
     @cached_property
     def numbers(self) -> NDArray[Any] | None:
         """The labels as float64, if they are all finite real numbers."""

@@ -183,3 +183,29 @@ def test_results_that_differ_by_rounding_are_one_label():
 def test_bad_input_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_label_is_found_despite_rounding(dtype):
+    grid = cf.triangle(-10, 0, 10).sample(np.linspace(-10, 10, 201, dtype=dtype))
+    assert grid[0.1] == grid(0.1) == pytest.approx(0.99)
+    assert 0.15 not in grid and "0.1" not in grid
+    assert 1e-30 not in cf.FuzzySet({0.0: 1, 1.0: 1})
+    assert 2**60 + 1 not in cf.FuzzySet({2**60: 1})
+
+
+def test_extend_pools_results_that_only_rounding_splits():
+    grid = cf.triangle(-10, 2, 10).sample(np.linspace(-10, 10, 201))
+    square = grid.extend(lambda x: x * x)
+    assert len(square) == 101 and square[4] == pytest.approx(1)
+    assert grid.extend(max, grid).labels == grid.labels
+    tenths = cf.FuzzySet({0.1: 0.5, 0.2: 1, 0.3: 0.4, 0.4: 0.1})
+    assert tenths.extend(lambda x, y: x + y, tenths) == tenths + tenths
+
+
+@pytest.mark.parametrize(
+    "arguments", [(["a", "b"], [0.1, 1]), ([1, 2], [0.1, 1]), ([(1, 0.1)],), ([("a", 0.1)],)]
+)
+def test_misordered_arguments_are_told_the_forms(arguments):
+    with pytest.raises(ValueError, match=r"FuzzySet\(degrees, labels\)"):
+        cf.FuzzySet(*arguments)

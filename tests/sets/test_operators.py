@@ -2,6 +2,7 @@ from fractions import Fraction
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -65,3 +66,14 @@ def test_what_is_not_a_degree_is_named(size, bad, message, variant):
 def test_shapes_must_broadcast():
     with pytest.raises(ValueError, match=r"have \(2,\) and \(3,\)"):
         cf.t_norm([0, 1], [0, 1, 1])
+
+
+def test_labelled_degrees_are_matched_by_label():
+    a, b = {"x": 0.1, "y": 0.9}, {"y": 0.8, "x": 0.2}
+    for first in cf.FuzzySet, pd.Series:
+        for second in cf.FuzzySet, pd.Series:
+            assert cf.t_conorm(first(a), second(b)).tolist() == [0.2, 0.9]
+    table = pd.DataFrame([a, b])
+    assert cf.t_norm(table, table.iloc[::-1, ::-1]).tolist() == table.to_numpy().tolist()
+    with pytest.raises(ValueError, match="only the first has the label 'x'"):
+        cf.t_norm(pd.Series(a), pd.Series({"y": 1, "z": 1}))
