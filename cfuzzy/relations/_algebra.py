@@ -88,12 +88,12 @@ def relation_power(
     return labelled(power, relation.axes, relation)
 
 
-def cartesian_product(*sets: Any, t_norm: str = "minimum", n_threads: int | None = None) -> Any:
+def cartesian_product(*sets: Any, norm: str = "minimum", n_threads: int | None = None) -> Any:
     """The relation R[i, j, ...] = min(A[i], B[j], ...) of two or more fuzzy sets or vectors.
 
-    `t_norm` may also be "product" or "lukasiewicz".
+    `norm` may also be "product" or "lukasiewicz".
     """
-    code = composition(_T_NORMS[choice(t_norm, "t_norm", _T_NORMS)])
+    code = composition(_T_NORMS[choice(norm, "norm", _T_NORMS)])
     if len(sets) < 2:
         raise TypeError(f"A Cartesian product takes at least two sets, but got {len(sets)}.")
     vectors = [Operand(given, f"sets[{place}]", (1,)) for place, given in enumerate(sets)]
@@ -107,11 +107,20 @@ def cartesian_product(*sets: Any, t_norm: str = "minimum", n_threads: int | None
     return labelled(out, vectors[0].axes + vectors[1].axes, *vectors)
 
 
-def projection(R: Any, onto: str = "rows", *, n_threads: int | None = None) -> Any:
-    """The largest degree of each row of R, or of each column if `onto` is "columns"."""
-    relation = Operand(R, "R", (2,))
-    axis = int(choice(onto, "onto", ("rows", "columns")) == "columns")
-    values = relation.values if axis else relation.values.T
+def projection(R: Any, onto: str | int = "rows", *, n_threads: int | None = None) -> Any:
+    """The largest degree of each row of R, or of each column if `onto` is "columns".
+
+    A relation among more than two universes is projected onto one by the number of its axis.
+    """
+    relation = Operand(R, "R", None)
+    values = relation.values
+    if values.ndim < 2:
+        raise ValueError(f"R must have at least two axes, but has shape {values.shape}.")
+    if isinstance(onto, str):
+        axis = int(choice(onto, "onto", ("rows", "columns")) == "columns")
+    else:
+        axis = whole_number(onto, "onto", 0, values.ndim - 1)
+    values = values.swapaxes(axis, -1).reshape(-1, values.shape[axis])
     everything = np.ones(len(values), values.dtype)
     out = product(everything, values, composition("max-min"), n_threads, relation)
     return labelled(out, (relation.axes[axis],), relation)

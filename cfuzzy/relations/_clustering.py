@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -34,7 +34,8 @@ class ClosureTree:
     order: NDArray[np.intp]
     links: Floats
     names: Labels | None = None
-    _data: Floats | None = field(default=None)
+    _data: Floats | None = None
+    _scale: str = "max"
 
     @cached_property
     def levels(self) -> Floats:
@@ -115,10 +116,11 @@ class ClosureTree:
         columns = [np.minimum(first, second), np.maximum(first, second), heights, end - start]
         return np.stack(columns, axis=1)
 
-    def f_statistics(self, X: Any = None, scale: str = "max") -> NDArray[np.float64]:
+    def f_statistics(self, X: Any = None, scale: str | None = None) -> NDArray[np.float64]:
         """F = (between / (r - 1)) / (within / (n - r)) for the r classes at each of `levels`.
 
         A tree built from a relation needs the data X, which are scaled as in `similarity_matrix`.
+        `scale` defaults to the one that the tree was built with, or else to "max".
         F is NaN for one class and for n, and infinite if every class holds only equal rows.
         """
         rows = self._rows(X, scale)[self.order].astype(np.float64)
@@ -138,7 +140,7 @@ class ClosureTree:
             return ((total - within) / (r - 1)) / (within / (n - r))
 
     def best_level(
-        self, X: Any = None, scale: str = "max", *, max_classes: int | None = None
+        self, X: Any = None, scale: str | None = None, *, max_classes: int | None = None
     ) -> float:
         """The level with the largest F statistic, among cuts with at most `max_classes`.
 
@@ -154,15 +156,15 @@ class ClosureTree:
         allowed = defined & (self.n_classes <= whole_number(max_classes, "max_classes", fewest))
         return float(self.levels[allowed][statistics[allowed].argmax()])
 
-    def _rows(self, X: Any, scale: str) -> Floats:
+    def _rows(self, X: Any, scale: str | None) -> Floats:
         if X is None:
             if self._data is None:
                 raise TypeError("This tree was built from a relation. Pass the data X behind it.")
-            return self._data
+            X = self._data
         data, n = Operand(X, "X"), len(self.order)
         if len(data.values) != n:
             raise ValueError(f"X must have the tree's {n} rows, but has {len(data.values)}.")
-        rows, labels = scaled_data(data, scale), data.axes[0]
+        rows, labels = scaled_data(data, self._scale if scale is None else scale), data.axes[0]
         if labels is None or self.names is None:
             return rows
         order = reordering(labels, self.names, "rows of X", "rows of the tree")
@@ -215,12 +217,13 @@ def closure_clustering(
     if choice(method, "method", ("precomputed", *binding.MEASURES)) == "precomputed":
         if scale is not None or c is not None:
             raise ValueError("scale and c apply to data. Pass a similarity method with them.")
-        source, data = _similarity_relation(R, n_threads), None
+        source, data, scale = _similarity_relation(R, n_threads), None, "max"
         order, links = _empty_chain(source.values)
         binding.chain(source.values, order, links)
     else:
-        comparison = Comparison(R, method, "max" if scale is None else scale, c)
-        source, data = comparison.data, comparison.scaled.copy()
+        scale = "max" if scale is None else scale
+        comparison = Comparison(R, method, scale, c)
+        source, data = comparison.data, comparison.data.values.copy()
         order, links = _empty_chain(comparison.rows)
         comparison.check_slope(
             binding.chain_of_data(
@@ -229,7 +232,7 @@ def closure_clustering(
         )
     names = source.axes[0] if data is not None or source.axes[0] is not None else source.axes[1]
     names = None if names is None else tuple(names)
-    return ClosureTree(_frozen(order), _frozen(links[1:]), names, data)
+    return ClosureTree(_frozen(order), _frozen(links[1:]), names, data, scale)
 
 
 def _empty_chain(rows: Floats) -> tuple[NDArray[np.intp], Floats]:

@@ -9,7 +9,7 @@ import numpy as np
 from cfuzzy._arrays import Floats, Labels, check_finite, first_cell
 from cfuzzy._options import choice
 from cfuzzy.relations._algebra import composition, product
-from cfuzzy.relations._operands import Operand, is_labelled, reordering
+from cfuzzy.relations._operands import Operand, has_labelled_rows, reordering, stacked
 from cfuzzy.relations._rounding import lowest_equal
 
 _METHODS = ("sum-product", "max-min", "max-product", "sum-min")
@@ -23,6 +23,7 @@ class Evaluation:
     scores: Floats
     grades: Labels | None
     method: str
+    subjects: Labels | None = None
 
     @property
     def normalized(self) -> Floats:
@@ -33,7 +34,9 @@ class Evaluation:
 
     def _require_support(self, totals: Floats) -> None:
         if not totals.all():
-            whose = f" of subject {first_cell(totals == 0)[0]}" if totals.ndim == 2 else ""
+            row = first_cell(totals == 0)[0]
+            subject = self.subjects[row] if self.subjects else row
+            whose = f" of subject {subject!r}" if totals.ndim == 2 else ""
             raise ValueError(
                 f"Every score{whose} is 0, so no grade has any support. Check that R gives "
                 "degrees to the factors that have weight."
@@ -69,7 +72,8 @@ class Evaluation:
         labels, order = worth.axes[0], None
         if labels is not None and self.grades is not None:
             order = reordering(labels, self.grades, "labels of values", "grades")
-        return self.normalized @ (worth.values if order is None else worth.values[order])
+        score = self.normalized @ (worth.values if order is None else worth.values[order])
+        return score if score.ndim else float(score)
 
     def __repr__(self) -> str:
         if self.scores.ndim == 2:
@@ -85,46 +89,30 @@ def _part(row: Any, name: str) -> Operand:
     """One factor's degrees: a row over the grades, or such a row for each subject."""
     if isinstance(row, Evaluation):
         part = Operand(row.normalized, name)
-        part.axes = (*part.axes[:-1], row.grades)
+        part.axes = (row.subjects, row.grades)[-row.scores.ndim :]
         return part
     part = Operand(row, name)
     part.check()
     return part
 
 
-def _stacked(parts: list[Operand]) -> tuple[Floats, Any, Any]:
-    """The parts along a new first axis, lined up by label, and the labels of their two axes."""
-    ndim = max(part.values.ndim for part in parts)
-    labels = []
-    for axis in range(-ndim, 0):
-        sharing = [part for part in parts if part.values.ndim >= -axis]
-        model = next((part for part in sharing if part.axes[axis] is not None), sharing[0])
-        for part in sharing:
-            part.align(axis, model, axis)
-        labels.append(model.axes[axis])
-    values = np.stack(np.broadcast_arrays(*(part.values for part in parts)))
-    return values, labels[0] if ndim == 2 else None, labels[-1]
-
-
 def _ratings(R: Any) -> Operand:
     """R as factors by grades, or subjects by factors by grades."""
     if isinstance(R, Mapping) and R:
-        values, subjects, grades = _stacked([_part(R[key], f"R[{key!r}]") for key in R])
-        ratings = Operand(np.moveaxis(values, 0, -2), "R", (2, 3))
-        ratings.axes = (subjects, tuple(R), grades)[-values.ndim :]
-        return ratings
-    if not isinstance(R, list | tuple) or not any(
-        type(row) is not list and (isinstance(row, Evaluation) or is_labelled(row)) for row in R
-    ):
-        return Operand(R, "R", (2, 3))
-    parts = [_part(row, f"R[{place}]") for place, row in enumerate(R)]
-    values, inner, grades = _stacked(parts)
-    if values.ndim == 3 and not any(isinstance(row, Evaluation) for row in R):  # a table a subject
-        ratings = Operand(values, "R", (3,))
-        ratings.axes = (None, inner, grades)
+        names, rows = tuple(R), list(R.values())
+    elif has_labelled_rows(R) or (isinstance(R, list | tuple) and Evaluation in map(type, R)):
+        names, rows = None, R
     else:
-        ratings = Operand(np.moveaxis(values, 0, -2), "R", (2, 3))
-        ratings.axes = (inner, None, grades)[-values.ndim :]
+        return Operand(R, "R", (2, 3))
+    keys = names or range(len(rows))
+    parts = [_part(row, f"R[{key!r}]") for key, row in zip(keys, rows, strict=True)]
+    values, axes = stacked(parts)
+    axes = (names, *axes[1:])
+    are_tables = Evaluation not in map(type, rows) and all(p.values.ndim == 2 for p in parts)
+    if values.ndim == 3 and not are_tables:  # The parts are factors, not subjects.
+        values, axes = values.swapaxes(0, 1), (axes[1], names, axes[2])
+    ratings = Operand(values, "R", (2, 3))
+    ratings.axes = axes
     return ratings
 
 
@@ -147,9 +135,11 @@ def _for_each_subject(weights: Operand, R: Operand, method: int, n_threads: int 
 
 def _check_total(weights: Operand, method: str) -> None:
     """The bound on a sum would flatten the scores that weights with a large total give."""
-    totals = weights.values.sum(-1)
+    totals = abs(weights.values).sum(-1)
     largest = totals.max() if totals.ndim else totals
     if largest > _LARGEST_TOTAL:
+        if largest == np.inf or weights.values.min() < 0:
+            weights.check()
         raise ValueError(
             f"weights must add up to at most 1 for method={method!r}, but add up to "
             f"{largest:.6g}. Divide them by their sum."
@@ -166,21 +156,23 @@ def comprehensive_evaluation(
 ) -> Evaluation:
     """Combine how each factor rates a subject into a score for each grade.
 
-    R has a row for each factor and a column for each grade; a stack of such matrices rates many
-    subjects. For a tree of factors, R is a list or mapping whose rows may be the evaluations of
-    sub-factors. `method` is "sum-product", "max-min", "max-product" or "sum-min".
+    R has a row for each factor and a column for each grade; a stack, list or mapping of such
+    matrices rates many subjects. For a tree of factors, R is a list or mapping whose rows may be
+    the evaluations of sub-factors.
+
+    `method` is "sum-product", "max-min", "max-product" or "sum-min".
     """
     code = composition(choice(method, "method", _METHODS))
     ratings = _ratings(R)
     shares = Operand(weights, "weights", (1, 2) if ratings.values.ndim == 2 else (1,))
     shares.align(-1, ratings, -2)
+    if method.startswith("sum"):
+        _check_total(shares, method)
     values = ratings.values
     if values.ndim == 2:
         scores = product(shares.values, values, code, n_threads, shares, ratings)
     else:
         scores = _for_each_subject(shares, ratings, code, n_threads)
-    if method.startswith("sum"):
-        _check_total(shares, method)
     names = ratings.axes[-1]
     if grades is not None:
         if isinstance(grades, str) or len(grades) != scores.shape[-1]:
@@ -191,4 +183,6 @@ def comprehensive_evaluation(
         order = None if names is None else reordering(names, grades, "columns of R", "grades")
         scores, names = scores if order is None else scores[..., order], grades
     scores.flags.writeable = False
-    return Evaluation(scores, None if names is None else tuple(names), method)
+    subjects = None if scores.ndim == 1 else (shares if values.ndim == 2 else ratings).axes[0]
+    names, subjects = (None if axis is None else tuple(axis) for axis in (names, subjects))
+    return Evaluation(scores, names, method, subjects)

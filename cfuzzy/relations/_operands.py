@@ -4,8 +4,11 @@ import sys
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NoReturn, TypeAlias
 
+import numpy as np
+
 from cfuzzy._arrays import Floats, as_floats, check_degrees, column_names
 from cfuzzy._core.relations.binding import is_plain
+from cfuzzy.relations._matrix import LabelledMatrix, with_labels
 
 Axis: TypeAlias = Sequence[Hashable] | None  # a pandas Index stays one, and so keeps its name
 
@@ -17,13 +20,13 @@ class Operand:
 
     __slots__ = ("axes", "given", "name", "values")
 
-    def __init__(self, given: Any, name: str, ndims: tuple[int, ...] = (1, 2)) -> None:
+    def __init__(self, given: Any, name: str, ndims: tuple[int, ...] | None = (1, 2)) -> None:
         if is_plain(given):
             values = given
             axes: tuple[Axis, ...] = (None,) * values.ndim
         else:
             values, axes = _read(given, name)
-        if values.ndim not in ndims:
+        if ndims is not None and values.ndim not in ndims:
             expected = " or ".join(_SHAPES[ndim] for ndim in ndims)
             raise ValueError(f"{name} must be {expected}, but has shape {values.shape}.")
         if not values.size:
@@ -71,7 +74,26 @@ def is_fuzzy_set(given: object) -> bool:
 
 
 def is_labelled(given: object) -> bool:
-    return isinstance(given, Mapping) or is_fuzzy_set(given) or _is_pandas(given)
+    return isinstance(given, Mapping | LabelledMatrix) or _is_pandas(given)
+
+
+def has_labelled_rows(given: object) -> bool:
+    if not isinstance(given, list | tuple):
+        return False
+    examples = dict(zip(map(type, given), given, strict=True))
+    return any(is_labelled(row) for kind, row in examples.items() if kind not in (list, float, int))
+
+
+def stacked(parts: list[Operand]) -> tuple[Floats, tuple[Axis, ...]]:
+    """The parts along a new first axis, lined up by label, and the labels of each axis."""
+    axes: list[Axis] = [None]
+    for axis in range(-max(part.values.ndim for part in parts), 0):
+        sharing = [part for part in parts if part.values.ndim >= -axis]
+        model = next((part for part in sharing if part.axes[axis] is not None), sharing[0])
+        for part in sharing:
+            part.align(axis, model, axis)
+        axes.append(model.axes[axis])
+    return np.stack(np.broadcast_arrays(*(part.values for part in parts))), tuple(axes)
 
 
 def _read(given: Any, name: str) -> tuple[Floats, tuple[Axis, ...]]:
@@ -86,7 +108,11 @@ def _read(given: Any, name: str) -> tuple[Floats, tuple[Axis, ...]]:
                 "Pass a DataFrame or an array."
             )
         return values, (tuple(given),)
+    if has_labelled_rows(given):
+        return stacked([Operand(row, f"{name}[{place}]") for place, row in enumerate(given)])
     values = as_floats(given, name)
+    if isinstance(given, LabelledMatrix) and values.ndim == 2:
+        return values, (given.rows, given.columns)
     if values.ndim == 1:
         return values, (given.labels if is_fuzzy_set(given) else None,)
     return values, (None, column_names(given)) if values.ndim == 2 else (None,) * values.ndim
@@ -135,7 +161,7 @@ def refuse(*operands: Operand) -> NoReturn:
 
 
 def labelled(values: Any, axes: tuple[Axis, ...], *operands: Operand) -> Any:
-    """A result in the form of the arguments: a fuzzy set, a pandas object or a plain array."""
+    """A result in the form of the arguments: a fuzzy set, a pandas object or an array."""
     first = axes[0]
     if first is None and axes[-1] is None:
         return values
@@ -147,7 +173,8 @@ def labelled(values: Any, axes: tuple[Axis, ...], *operands: Operand) -> Any:
             if isinstance(item, Mapping) and len(set(first)) == len(first):
                 return dict(zip(first, values.tolist(), strict=True))
     if not any(map(_is_pandas, given)):
-        return values
+        keeps_labels = values.ndim == 2 and any(map(is_labelled, given))
+        return with_labels(values, *axes) if keeps_labels else values
     pandas = sys.modules["pandas"]
     if values.ndim == 1:
         return pandas.Series(values, *axes, copy=False)

@@ -72,7 +72,7 @@ class Comparison:
         if c is not None and method not in _DISTANCES:
             raise ValueError(f"c applies to the distance methods only, but method is {method!r}.")
         self.c = None if c is None else real_number(c, "c", above=0)
-        self.scaled = rows = scaled_data(self.data, scale)
+        rows = scaled_data(self.data, scale)
         self.slope = 0.0
         if method == "cosine":
             self.rows = _directions(rows)

@@ -42,7 +42,7 @@ def test_cartesian_product_and_projection():
     assert_array_equal(cf.projection(R), a)
     assert_array_equal(cf.projection(R, "columns"), b)
     assert_array_equal(cf.cartesian_product(a, b, c), np.minimum.outer(R, c))
-    assert_array_equal(cf.cartesian_product(a, b, t_norm="product"), np.outer(a, b))
+    assert_array_equal(cf.cartesian_product(a, b, norm="product"), np.outer(a, b))
     with pytest.raises(TypeError, match="at least two sets"):
         cf.cartesian_product(a)
 
@@ -159,3 +159,13 @@ def test_properties():
 def test_every_function_checks_degrees(call, bad, message):
     with pytest.raises(ValueError, match=message):
         call(np.array([[1, 0.5], [bad, 1]]))
+
+
+def test_projection_onto_any_axis():
+    R = np.random.default_rng(0).random((2, 3, 4))
+    for axis, others in enumerate([(1, 2), (0, 2), (0, 1)]):
+        assert_array_equal(cf.projection(R, axis), R.max(others))
+    with pytest.raises(ValueError, match="onto must be at most 2"):
+        cf.projection(R, 3)
+    with pytest.raises(ValueError, match="at least two axes"):
+        cf.projection([0.5, 1])

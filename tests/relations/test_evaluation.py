@@ -124,6 +124,7 @@ def test_no_support_for_any_grade():
     [
         ([0.5, 0.5], CLOTHING[1], {}, "rows of R must match the elements of weights"),
         ([0.5] * 4, CLOTHING[1], {}, "add up to 2. Divide them by their sum"),
+        ([10, 20, 30, 40], CLOTHING[1], {}, "add up to 100. Divide them by their sum"),
         ([np.nan, 0.5], np.eye(2), {}, "weights has a missing value at row 0"),
         ([-0.1, 0.5], np.eye(2), {}, "weights has -0.1 at row 0"),
         ([np.inf, -np.inf], np.eye(2), {}, "weights has an infinite value"),

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -92,3 +94,54 @@ def test_the_f_statistic_matches_data_by_label():
     X = pd.DataFrame(np.random.default_rng(0).random((6, 2)), list("abcdef"))
     tree = cf.closure_clustering(cf.similarity_matrix(X))
     np.testing.assert_array_equal(tree.f_statistics(X[::-1]), tree.f_statistics(X))
+
+
+@pytest.mark.parametrize("form", [cf.FuzzySet, dict])
+@pytest.mark.parametrize(
+    "relate", [cf.cartesian_product, cf.implication_relation, cf.greatest_solution]
+)
+def test_a_relation_between_sets_remembers_their_labels(relate, form):
+    backwards = form({"b": 1, "a": 0.2})
+    relation = relate(form({"a": 0.2, "b": 1}), form(IMAGE))
+    assert (relation.rows, relation.columns) == (("a", "b"), ("x", "y", "z"))
+    assert cf.compose(backwards, relation) == form(IMAGE)
+    assert cf.compose(relation.T, backwards) == form(IMAGE)
+    assert cf.compose(backwards, pickle.loads(pickle.dumps(relation))) == form(IMAGE)
+    assert cf.compose(relation, relation.T).columns == ("a", "b")
+    with pytest.raises(ValueError, match="'c' is not among"):
+        cf.compose(form({"a": 1, "c": 1}), relation)
+
+
+def test_a_labelled_matrix_is_otherwise_an_array():
+    relation = cf.cartesian_product({"a": 0.2, "b": 1}, IMAGE)
+    assert repr(relation).endswith("rows: ('a', 'b')\ncolumns: ('x', 'y', 'z')")
+    assert type(1 - relation) is np.ndarray and type(relation.max()) is np.float64
+    assert relation[::-1].rows is None
+    assert cf.compose({"b": 1, "a": 0.2}, relation[::-1]).tolist() == [0.3, 0.6, 0.2]
+
+
+@pytest.mark.parametrize("form", [cf.FuzzySet, pd.Series, dict])
+def test_rows_that_are_sets_are_matched_by_label(form):
+    rows = [form({"a": 0.2, "b": 1}), form({"b": 1, "a": 0.2})]
+    assert cf.compose([1, 1], rows).tolist() == [0.2, 1]
+    assert cf.similarity_matrix(rows).tolist() == [[1, 1], [1, 1]]
+
+
+def test_subjects_keep_their_names_through_a_tree():
+    tables = {"ann": R, "bob": R.iloc[::-1, ::-1] ** 2}
+    first = cf.comprehensive_evaluation({"a": 0.3, "b": 0.7}, tables)
+    assert first.subjects == ("ann", "bob")
+    np.testing.assert_allclose(first.scores, [[0.3, 0.7] @ R, [0.3, 0.7] @ R**2])
+    second = cf.comprehensive_evaluation({"a": 0.3, "b": 0.7}, dict(reversed(tables.items())))
+    overall = cf.comprehensive_evaluation([0.5, 0.5], [first, second])
+    assert overall.subjects == ("ann", "bob")
+    np.testing.assert_allclose(overall.scores, first.normalized)
+    weightings = pd.DataFrame([[1, 0], [0, 1]], ["m", "n"], ["a", "b"])
+    assert cf.comprehensive_evaluation(weightings, R).subjects == ("m", "n")
+
+
+def test_the_f_statistic_scales_data_as_the_tree_did():
+    X = np.random.default_rng(0).random((9, 2)) * [1, 100] + 5
+    tree = cf.closure_clustering(X, "euclidean", "z-score")
+    np.testing.assert_array_equal(tree.f_statistics(X), tree.f_statistics())
+    np.testing.assert_array_equal(tree.f_statistics(scale="none"), tree.f_statistics(X, "none"))
