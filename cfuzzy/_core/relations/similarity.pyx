@@ -1,11 +1,13 @@
 # The similarity matrix. Some degrees depend on the lowest score of all, so one pass scores the
-# upper triangle, and a second grades it and mirrors it into the lower one.
+# upper triangle, and a second grades it and mirrors it into the lower one. Distances over few
+# features cost less to score again than to store, so their second pass writes each row once.
 
 
 cdef struct Table:
     Samples samples
     Comparison* comparison
     Matrix out
+    bint rescores
     real* lowest  # for each worker
 
 
@@ -30,7 +32,8 @@ cdef int score_upper(void* context, Py_ssize_t index, int worker) noexcept nogil
             score_tile(samples, TILE_ROWS, sample(samples, row), sample(samples, column), tile)
             for i in range(TILE_SIZE):
                 low = vmin(low, vload(tile + i * LANES))
-            write_rows(&job.out, row, column, tile, TILE_ROWS)
+            if not job.rescores:
+                write_rows(&job.out, row, column, tile, TILE_ROWS)
     job.lowest[worker * SPACING] = vsmallest(low)
     return OK
 
@@ -52,13 +55,28 @@ cdef int grade_and_mirror(void* context, Py_ssize_t index, int worker) noexcept 
     return OK
 
 
+cdef int score_and_grade(void* context, Py_ssize_t index, int worker) noexcept nogil:
+    cdef Table* job = <Table*> context
+    cdef real tile[TILE_ROWS * TILE_WIDTH]
+    cdef Py_ssize_t row, column, n = job.out.n_rows, first = index * TILE_WIDTH
+    cdef const Samples* samples = &job.samples
+    for row from first <= row < min(first + TILE_WIDTH, n) by TILE_ROWS:
+        for column from 0 <= column < n by TILE_WIDTH:
+            score_tile(samples, TILE_ROWS, sample(samples, row), sample(samples, column), tile)
+            grade(job.comparison, tile, TILE_ROWS * TILE_WIDTH)
+            write_rows(&job.out, row, column, tile, TILE_ROWS)
+    return OK
+
+
 cdef int fill_table(Table* job, Runner* runner) noexcept nogil:
     cdef Py_ssize_t i, n = job.out.n_rows, n_panels = job.samples.n_panels
     cdef double nanoseconds = 0.05 * TILE_WIDTH * n * (job.samples.n_features + 8)
     cdef int status = touch_pages(<real*> job.out.data, n * n, runner)
     status = status or run_tasks(runner, score_upper, job, n_panels, nanoseconds)
     set_lowest(job.comparison, least_of_workers(job.lowest, runner))
-    status = status or run_tasks(runner, grade_and_mirror, job, n_panels, TILE_WIDTH * n)
+    status = status or run_tasks(
+        runner, score_and_grade if job.rescores else grade_and_mirror, job, n_panels, TILE_WIDTH * n
+    )
     if status == OK:
         for i in range(n):
             entry(&job.out, i, i)[0] = 1
@@ -70,6 +88,8 @@ cdef int similarity(
 ) noexcept nogil:
     cdef Table job
     job.comparison, job.out = comparison, dense(out, data.n_rows, data.n_rows, data.n_rows)
+    cdef int few = 4 if comparison.measure == EUCLIDEAN else 12  # Rescoring doubles the roots.
+    job.rescores = is_distance(comparison.measure) and data.n_columns <= few
     job.lowest = zero_for_each_worker(runner)
     if job.lowest == NULL:
         return NO_MEMORY
