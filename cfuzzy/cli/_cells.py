@@ -12,6 +12,7 @@ Decimal: TypeAlias = Literal["point", "comma"]
 # A QUANTITY is meant as a number but is not one, such as "12%", "$5" or "<0.1".
 BLANK, MISSING, WORD, QUANTITY, NUMBER = range(5)
 MISSING_MARKS = ("na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-")
+SAMPLE_CELLS = 10_000
 
 _GAP = "[ \u00a0\u202f'\u2019]"  # between thousands, beside either decimal mark
 
@@ -26,10 +27,16 @@ _ANY = f"(?:{'|'.join(_SPELLINGS.values())})"
 _INFINITY = "[-+]?(?i:inf|infinity)"
 _QUANTITY = rf"[-<>≤≥~]? ?\p{{Sc}}? ?{_ANY}\s?[%\p{{Sc}}]?|\(\p{{Sc}}?{_ANY}\)"
 _UNSPLIT = rf"{_ANY}(?:[;\t]{_ANY})+|-?[0-9]+\.[0-9]+(?: +{_ANY})+"  # what a wrong delimiter leaves
+_PATTERNS = {
+    NUMBER: f"{_ANY}|{_INFINITY}",
+    BLANK: "",
+    MISSING: "(?i:{})".format("|".join(map(pl.escape_regex, MISSING_MARKS))),
+    QUANTITY: f"{_QUANTITY}|{_UNSPLIT}",
+}
 
 
 def _matches(cells: pl.Series, pattern: str) -> NDArray[np.bool_]:
-    return cells.str.contains(f"^(?:{pattern})$").fill_null(False).to_numpy()
+    return cells.str.contains(rf"^\s*(?:{pattern})\s*$").fill_null(False).to_numpy()
 
 
 def _plain_numbers(cells: pl.Series) -> NDArray[np.float64]:
@@ -37,51 +44,35 @@ def _plain_numbers(cells: pl.Series) -> NDArray[np.float64]:
     return cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
 
 
-def classify(cells: pl.Series) -> Kinds:
-    kinds = np.full(len(cells), NUMBER, np.int8)
-    rest = np.flatnonzero(np.isnan(_plain_numbers(cells)))
-    texts = cells.gather(rest).fill_null("").str.strip_chars()
-    patterns = {
-        NUMBER: f"{_ANY}|{_INFINITY}",
-        BLANK: "",
-        MISSING: "(?i:{})".format("|".join(map(pl.escape_regex, MISSING_MARKS))),
-        QUANTITY: f"{_QUANTITY}|{_UNSPLIT}",
-    }
-    for kind, pattern in patterns.items():
-        if not len(rest):
-            break
-        found = _matches(texts, pattern)
-        kinds[rest[found]] = kind
-        rest, texts = rest[~found], texts.filter(~found)
-    kinds[rest] = WORD
-    return kinds
-
-
-def to_numbers(cells: pl.Series, decimal: Decimal) -> NDArray[np.float64]:
-    """NaN for each cell that is not a number with this decimal mark."""
+def parse(cells: pl.Series, decimal: Decimal = "point") -> tuple[Kinds, NDArray[np.float64]]:
+    """Each cell's kind, and its value: NaN unless it is a number with this decimal mark."""
     if decimal == "point":
         values = _plain_numbers(cells)
     else:
         values = _plain_numbers(cells.str.replace(",", ".", literal=True))
         values[cells.str.contains(".", literal=True).fill_null(False).to_numpy()] = np.nan
-    rest = np.flatnonzero(np.isnan(values))
-    if len(rest):
-        texts = cells.gather(rest).str.strip_chars()
+    kinds = np.where(np.isnan(values), np.int8(WORD), np.int8(NUMBER))
+    rest = np.flatnonzero(kinds == WORD)
+    texts = cells.gather(rest).fill_null("")
+    if len(rest) and (is_special := _matches(texts, "|".join(_PATTERNS.values()))).any():
+        rest, texts = rest[is_special], texts.filter(is_special)
+        for kind, pattern in reversed(_PATTERNS.items()):
+            kinds[rest[_matches(texts, pattern)]] = kind
         valid = _matches(texts, f"{_SPELLINGS[decimal]}|{_INFINITY}")
         thousands = "," if decimal == "point" else r"\."
-        texts = texts.filter(valid).str.replace_all(f"{thousands}|{_GAP}", "")
+        texts = texts.filter(valid).str.replace_all(rf"{thousands}|{_GAP}|\s", "")
         values[rest[valid]] = _plain_numbers(texts.str.replace_many([",", "\u2212"], [".", "-"]))
-    return values
+    return kinds, values
 
 
 def decimal_mark(cells: pl.Series, delimiter: str) -> Decimal | int:
     """The mark that most cells show or, if none does, the index of one that could have either."""
-    if delimiter != ";" and not cells.str.contains(",", literal=True).any():
-        return "point"
-    texts = cells.str.strip_chars()
-    point, comma = (_matches(texts, spelling) for spelling in _SPELLINGS.values())
-    lead = np.count_nonzero(point) - np.count_nonzero(comma)
-    if lead or (point != comma).any():
-        return "point" if lead >= 0 else "comma"
-    doubtful = np.flatnonzero(point & _matches(texts, ".*[.,].*" if delimiter == ";" else ".*,.*"))
+    spread = np.linspace(0, len(cells) - 1, min(len(cells), SAMPLE_CELLS)).astype(np.intp)
+    for texts in (cells.gather(spread), cells):
+        if texts is cells and delimiter != ";" and not cells.str.contains(",", literal=True).any():
+            return "point"
+        point, comma = (_matches(texts, spelling) for spelling in _SPELLINGS.values())
+        if (point != comma).any():
+            return "point" if np.count_nonzero(point) >= np.count_nonzero(comma) else "comma"
+    doubtful = np.flatnonzero(point & _matches(cells, ".*[.,].*" if delimiter == ";" else ".*,.*"))
     return int(doubtful[0]) if len(doubtful) else "point"

@@ -81,7 +81,7 @@ def _numbers_the_rows(table: Table, j: int) -> bool:
     is_suggestive = name is not None and (not name or ROW_NUMBERS.fullmatch(name))
     if j and not is_suggestive:
         return False
-    values = table.values([j])[:, 0]
+    values = table.values[j]
     if is_suggestive:
         return bool((values == np.round(values)).all()) and len(np.unique(values)) == len(values)
     shortest = SHORTEST_COUNT if name in (None, "X", "V1") else SHORTEST_NAMED_COUNT

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from cfuzzy.cli._cells import BLANK, MISSING, NUMBER, QUANTITY, WORD, Kinds, classify
+from cfuzzy.cli._cells import BLANK, MISSING, NUMBER, QUANTITY, WORD, Kinds, parse
 from cfuzzy.cli._records import Record, Text
+
+DECIMAL_COMMAS = 'If the commas are decimal commas, pass --delimiter (";" for one column).'
 
 
 class Layout(NamedTuple):
@@ -51,7 +53,7 @@ class _Head:
     def __init__(self, text: Text, records: list[Record]) -> None:
         self.text, self.records = text, records
         self.is_spaced = text.delimiter == " "
-        kinds = classify(
+        kinds, _ = parse(
             pl.Series([cell for _, cells in records for cell in cells], dtype=pl.String)
         )
         self.kinds = np.split(kinds, np.cumsum([len(cells) for _, cells in records]))[:-1]
@@ -91,17 +93,21 @@ class _Head:
     def _has_row_names(self) -> bool:
         rows = [i for i in self.numbered[1:] if len(self.kinds[i]) == self.width] or self.rows
         firsts = [self.records[i].cells[0] for i in rows]
+        are_numbers = all(map(str.isdecimal, firsts))
+        if are_numbers and self.width == 2:  # Any title is as long as such a header.
+            are_numbers = firsts == sorted(firsts, key=float)
         return (
             len(set(firsts)) == len(firsts)
-            and (not self.numeric[0] or all(map(str.isdecimal, firsts)))
+            and (not self.numeric[0] or are_numbers)
             and (self.row_kinds[:, -1] != BLANK).any().item()
             and not self._may_be_split_numbers()
         )
 
     def _may_be_split_numbers(self) -> bool:
-        """Whether the rows could as well be one column with decimal commas."""
+        """Whether the rows could as well have decimal commas, alone or between spaces."""
+        shape = r"-?\d+,\d+|(?=.* )[^,.]*(\d,\d[^,.]*)+"
         return self.text.delimiter == "," and all(
-            re.fullmatch(r"-?\d+,\d+", ",".join(self.records[i].cells)) for i in self.rows
+            re.fullmatch(shape, ",".join(self.records[i].cells)) for i in self.rows
         )
 
     def header_of_words(self) -> int | None:
@@ -149,8 +155,8 @@ class _Head:
         cells, kinds = self._as_header(i)
         if not below or len(cells) != self.width:
             return False
-        if not cells[0] and self._has_row_names() and all(self.records[j].cells[0] for j in below):
-            return True
+        has_corner = not cells[0] and all(self.records[j].cells[0] for j in below)
+        has_corner = has_corner and self._has_row_names()
         columns = np.flatnonzero(kinds == NUMBER)
         others = [[self.records[j].cells[k] for k in columns] for j in below]
         own = _traits([cells[k] for k in columns])
@@ -158,9 +164,11 @@ class _Head:
         traits.discard("ordered")
         has_words = self._count(kinds)[WORD] > 0
         has_labels = (kinds == WORD).any() and len(columns) >= 3
-        if traits and (has_words or has_labels or {"counts", "whole"} <= traits):
+        if traits and (has_words or has_labels or has_corner or {"counts", "whole"} <= traits):
             return True
-        if traits - {"whole"} or (traits and len(columns) >= 3) or has_words:
+        if has_corner and own & {"counts", "even", "long"}:
+            return True
+        if traits - {"whole"} or (traits and len(columns) >= 3) or has_words or has_corner:
             raise ValueError(
                 f"{self.text.name}, line {self.records[i].line}: {', '.join(cells)!r:.60} could be "
                 "column names or a row of data. Pass --header or --no-header."
@@ -176,6 +184,12 @@ class _Head:
                     f"{self.text.name}, line {line}: {len(cells)} cells, but most rows have "
                     f"{self.width}. If it is not a row of data, pass --skip {line}."
                 )
+        rows = (self.records[i].cells for i in self.numbered)
+        if self._may_be_split_numbers() and any(re.match(r"0\d", cells[-1]) for cells in rows):
+            raise ValueError(
+                f"{self.text.name} has cells such as 3,05, which could be one number or two. "
+                f"{DECIMAL_COMMAS} Otherwise pass --no-header."
+            )
         if first and not self.is_spaced and not _is_comment(cells := self.records[first - 1].cells):
             is_short = 0 < len(cells) < self.width and all(cells)
             if is_short and (len(cells) > 1 or self._may_be_split_numbers()):
@@ -189,12 +203,10 @@ class _Head:
 
     def _too_few_names(self, i: int) -> ValueError:
         line, cells = self.records[i]
-        commas = ' If the commas are decimal commas, pass --delimiter ";".'
+        advice = f" {DECIMAL_COMMAS}" if self.text.delimiter == "," else ""
         return ValueError(
             f"{self.text.name}, line {line}: the header has {len(cells)} of the {self.width} names "
-            f"that the rows need. If it is a title, pass --skip {line}."
-            + commas
-            * (self.text.delimiter == ",")
+            f"that the rows need. If it is a title, pass --skip {line}.{advice}"
         )
 
     def is_below_header(self, i: int) -> bool:
@@ -204,7 +216,7 @@ class _Head:
             return False
         n_units = counts[WORD] + cells.count("-")
         has_brackets = any(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in cells)
-        return not any(cells) or _is_comment(cells) or n_units > 1 or has_brackets
+        return {*cells} <= {"", "-"} or _is_comment(cells) or n_units > 1 or has_brackets
 
 
 def _traits(cells: list[str]) -> set[str]:

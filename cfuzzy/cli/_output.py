@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 from numpy.typing import NDArray
 
-from cfuzzy.cli._cells import NUMBER, classify
+from cfuzzy.cli._cells import NUMBER, parse
 from cfuzzy.cli._columns import is_unnamed_and_blank
 from cfuzzy.cli._table import Table
 from cfuzzy.inference._saving import replace_file
@@ -69,11 +69,13 @@ def table_bytes(table: Table, results: Mapping[str, NDArray[Any]], path: str) ->
     names = [table.header[j] if table.header else table.name(j) for j in kept]
     for name in results:
         names.append(_unused(name, names))
-    cells = _as_text(table.cells, table.kinds.ravel())
-    columns = [cells.slice(j * table.n_rows, table.n_rows) for j in kept]
+    has_text = table.kinds.min(1) < NUMBER
+    columns = [
+        _as_text(table.column(j), table.kinds[j]) if has_text[j] else table.column(j) for j in kept
+    ]
     columns += [pl.Series(values, nan_to_null=True) for values in results.values()]
     header = pl.Series(names)
-    header = _as_text(header, classify(header))
+    header = _as_text(header, parse(header)[0])
 
     stream = io.BytesIO()
     if table.has_bom and path != "-":

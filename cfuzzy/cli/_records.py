@@ -28,6 +28,7 @@ DELIMITERS = {
 NO_DELIMITER = "\x1f"  # for a table of one column
 SAMPLE_LINES, SAMPLE_BYTES = 60, 20_000
 HEAD_RECORDS, HEAD_CELLS = 400, 200_000
+WIDE_START = re.compile(rb'(?:(?:"[^"]*"|[^",;|\t ])*+[,;|\t ]){200}(?:"[^"]*"|[^",;|\t ])*')
 SIGNATURES = {
     b"PK\x03\x04": "a workbook or a zip archive",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
@@ -71,15 +72,16 @@ class Text:
             except pl.exceptions.PolarsError:
                 pass  # The loop below either copes or names the line.
             else:
-                return pl.concat(frame.get_columns()), first_line + np.arange(frame.height)
-        lines, cells = [], []
+                cells = pl.concat(frame.get_columns(), rechunk=True)
+                return cells, first_line + np.arange(frame.height)
+        lines, texts = [], []
         for line, record in self._records(first_line, strict=True):
             if len(record) != width:
                 record = self._fitted(record, line, width)
             lines.append(line)
-            cells += record
-        columns = [pl.Series("", cells[j::width], pl.String) for j in range(width)]
-        return pl.concat(columns), np.array(lines, np.intp)
+            texts += record
+        columns = [pl.Series("", texts[j::width], pl.String) for j in range(width)]
+        return pl.concat(columns, rechunk=True), np.array(lines, np.intp)
 
     def _fitted(self, record: list[str], line: int, width: int) -> list[Any]:
         """A record cut or padded to the table's width. A cell that it lacks is None."""
@@ -171,6 +173,8 @@ def _sample(data: bytes, skip: int) -> str:
     for line in itertools.islice(io.BytesIO(data), skip, skip + HEAD_RECORDS):
         if line.isspace() or line.startswith(b"# "):
             continue
+        if len(line) > SAMPLE_BYTES // 4 and (start := WIDE_START.match(line)):
+            line = start[0]
         line = re.sub(rb" ?([,;|\t]) ?", rb"\1", re.sub(rb"  +", b" ", line)).strip(b" \n")
         if re.search(rb"\d", line):
             kept.append(line)

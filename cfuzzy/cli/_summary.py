@@ -29,7 +29,7 @@ def readable(summary: dict[str, Any], table: Table) -> str:
     parts.append(
         [
             f"{summary['n_clusters']} clusters, m = {summary['m']:g}, objective "
-            f"{_figure(summary['objective'])}, {state} after {summary['n_iter']} iterations"
+            f"{_figure(summary['objective'])}, {state} at iteration {summary['n_iter']}"
         ]
     )
     if summary["n_unassigned"]:

@@ -26,6 +26,7 @@ class Table:
     header: list[str] | None
     cells: pl.Series  # column after column, so that one call handles any number of them
     kinds: Kinds  # (n_columns, n_rows)
+    values: NDArray[np.float64]  # likewise, with NaN for whatever is not a number
     lines: NDArray[np.intp]  # of each row in the file
     skipped: list[Record]
     delimiter: str
@@ -58,31 +59,29 @@ class Table:
 
     def numeric_columns(self) -> list[int]:
         """Those where numbers outweigh words, in count or in variety."""
-        n_numbers, n_words = (self.kinds >= QUANTITY).sum(1), (self.kinds == WORD).sum(1)
+        masks = self.kinds >= QUANTITY, self.kinds == WORD
+        n_numbers, n_words = (list(map(np.count_nonzero, mask)) for mask in masks)
 
-        def variety(j: int, mask: NDArray[np.bool_]) -> int:
-            return self.column(j).filter(mask).n_unique()
+        def has_varied_numbers(j: int) -> bool:
+            numbers, words = (self.column(j).filter(mask[j]).n_unique() for mask in masks)
+            return numbers > words
 
         return [
             j
             for j in np.flatnonzero(n_numbers).tolist()
-            if n_numbers[j] >= n_words[j]
-            or variety(j, self.kinds[j] >= QUANTITY) > variety(j, self.kinds[j] == WORD)
+            if n_numbers[j] >= n_words[j] or has_varied_numbers(j)
         ]
-
-    def values(self, columns: Sequence[int]) -> NDArray[np.float64]:
-        """(n_rows, len(columns)), with NaN for whatever is not a number."""
-        cells = pl.concat([self.column(j) for j in columns])
-        return _cells.to_numbers(cells, self.decimal or "point").reshape(len(columns), -1).T
 
     def numbers(
         self, columns: Sequence[int], allow_missing: bool, advice: str = ""
     ) -> NDArray[np.float64]:
-        """`values`, or an error for the first bad cell. `advice` follows for a word."""
+        """The columns side by side, or an error for a bad cell. `advice` follows for a word."""
         if self.decimal is None:
             self._check_unambiguous(columns)
-        values, kinds = self.values(columns), self.kinds[list(columns)].T
-        bad = ~np.isfinite(values)
+        values = self.values[list(columns)].T
+        if not (bad := ~np.isfinite(values)).any():
+            return values
+        kinds = self.kinds[list(columns)].T
         if (unreadable := bad & (kinds > MISSING)).any():
             i, k = first_cell(unreadable)
             if np.isinf(values[i, k]):
@@ -92,7 +91,7 @@ class Table:
             else:
                 problem = f"is not a number. {advice}".rstrip()
             raise self._error(i, columns[k], problem)
-        if not allow_missing and bad.any():
+        if not allow_missing:
             i, k = first_cell(bad)
             raise self._error(i, columns[k], "is a missing value. Fill it or pass --allow-missing.")
         return values
@@ -112,7 +111,8 @@ class Table:
         if kept.all():
             return self
         cells = self.cells.filter(np.tile(kept, self.n_columns))
-        return replace(self, cells=cells, kinds=self.kinds[:, kept], lines=self.lines[kept])
+        kinds, values = self.kinds[:, kept], self.values[:, kept]
+        return replace(self, cells=cells, kinds=kinds, values=values, lines=self.lines[kept])
 
 
 def read_table(options: Namespace) -> Table:
@@ -122,19 +122,19 @@ def read_table(options: Namespace) -> Table:
         text = replace(text, delimiter=NO_DELIMITER)
         layout = find_layout(text, options.skip, options.header)
     cells, lines = text.body(layout.first_line, layout.width)
-    kinds = _cells.classify(cells).reshape(layout.width, -1)
+    mark = options.decimal or _cells.decimal_mark(cells, text.delimiter)
+    decimal = None if isinstance(mark, int) else mark
+    kinds, values = _cells.parse(cells, decimal or "point")
+    kinds, values = kinds.reshape(layout.width, -1), values.reshape(layout.width, -1)
     table = Table(
-        text.name, layout.names, cells, kinds, lines, layout.skipped, text.delimiter, text.has_bom,
-        options.decimal,
+        text.name, layout.names, cells, kinds, values, lines, layout.skipped, text.delimiter,
+        text.has_bom, decimal,
     )  # fmt: skip
     table = _without_footer(table.with_rows((kinds != BLANK).any(0)))
     if not (numeric := table.numeric_columns()):
         raise ValueError(f"{text.name} has no column of numbers.")
     if text.delimiter == " ":
         _check_whole_rows(table)
-    if options.decimal is None:
-        mark = _cells.decimal_mark(pl.concat(map(table.column, numeric)), text.delimiter)
-        table = replace(table, decimal=None if isinstance(mark, int) else mark)
     return _without_last_row(table) if _ends_in_totals(table, numeric) else table
 
 
@@ -172,20 +172,24 @@ def _check_whole_rows(table: Table) -> None:
 
 
 def _ends_in_totals(table: Table, numeric: list[int]) -> bool:
-    """Whether the last row is labelled as totals, or is the sum of the others."""
+    """Whether the last row sums up the others. "Average" alone may be a row's own label."""
     if table.n_rows < 3:
         return False
-    for j, cell in enumerate(table.row(table.n_rows - 1)):
-        if TOTAL.fullmatch(cell) and (table.column(j) == cell).sum() == 1:
-            return True
-    if table.n_rows < 6:
-        return False
-    n_sums = 0
-    for j in numeric[-3:]:
-        values = table.values([j])[:, 0]
-        above = values[:-1]
-        with np.errstate(all="ignore"):
-            if not abs(values[-1]) > np.nanmax(np.abs(above), initial=0):
-                return False
-            n_sums += np.isclose(np.nansum(above), values[-1], rtol=1e-6, atol=0)
-    return n_sums >= 2
+    labels = [
+        cell.lower()
+        for j, cell in enumerate(table.row(table.n_rows - 1))
+        if TOTAL.fullmatch(cell) and (table.column(j) == cell).sum() == 1
+    ]
+    if any("total" in label for label in labels):
+        return True
+    n_matches = 0
+    with np.errstate(all="ignore"):
+        for j in numeric[-3:]:
+            above, last = table.values[j, :-1], table.values[j, -1]
+            if len(above := above[~np.isnan(above)]):
+                is_sum = (
+                    abs(above.sum() - last) <= 1e-6 * abs(last) and abs(last) > abs(above).max()
+                )
+                is_mean = bool(labels) and abs(above.mean() - last) <= 0.05 * above.std()
+                n_matches += bool(is_sum or is_mean)
+    return n_matches >= min(len(numeric), 2) if labels else n_matches >= 2 and table.n_rows > 5

@@ -65,12 +65,13 @@ NAMED = {
     "details": "Exported,2024-05-01\nRows,24\n\n" + CLEAN,
     "group names": "size,,,\n" + CLEAN,
     "units": f"{HEADER}\ncm,cm,mm,\n{BODY}",
+    "units of dashes": f"{HEADER}\n-,,,\n{BODY}",
     "empty rows": "\n" + CLEAN.replace("mutant\n", "mutant\n\n  \n,,,\n"),
     "last delimiter": CLEAN.replace("\n", ",\n"),
     "last delimiter in rows only": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "no last line end": CLEAN.rstrip(),
     "totals": CLEAN + "{:.2f},{:.2f},{:.2f},\n".format(*X.sum(0)),
-    "labelled totals": CLEAN + "5,3,1,Average\n",
+    "labelled totals": CLEAN + "{:.2f},{:.2f},{:.2f},Average\n".format(*X.mean(0)),
     "footnote": CLEAN + "\nSource: own survey\n",
     "code fence": f"```\n{CLEAN}```\n",
     "line break in a cell": CLEAN.replace("wild type", '"wild\ntype"'),
@@ -210,6 +211,14 @@ def test_a_stray_cell_is_an_error_with_its_place(read, cell, row, column):
         read(text, "--allow-missing")
 
 
+def test_a_last_row_that_is_only_called_average_stays(read):
+    np.testing.assert_array_equal(read(CLEAN + "7,2,4,average\n")[0], [*X, [7, 2, 4]])
+
+
+def test_a_title_above_two_columns_is_not_a_header_of_r(read):
+    assert read("Counts\n7;21\n33;69\n5;22\n")[0].tolist() == [[7, 21], [33, 69], [5, 22]]
+
+
 def test_a_stray_word_far_down_or_after_a_long_cell(read):
     text = CLEAN.replace("wild type", '"wild\ntype"', 1) + BODY * 100 + "1,oops,2,x\n"
     with pytest.raises(ValueError, match="line 2427, column 'width': 'oops'"):
@@ -240,10 +249,12 @@ def test_gaps(read, mark):
         (CLEAN + "1,2,3,x,5\n", "line 26: 5 cells"),
         (CLEAN + '1,2,3,"x\n' + BODY, "line 26: a quote"),
         (CLEAN.replace(".", ","), "line 1: the header has 4 of the 7"),
+        ("1,5\n2,25\n3,05\n", "one number or two"),
+        (",4.5,1.5\n3,2.5,7.5\n8,1.5,2.5\n9,0.5,3.5\n", "line 1.*--header or --no-header"),
         (savetxt(X) + "1 2\n", "line 25: fewer cells"),
         ("1 2 3 4\n" + savetxt(X), "line 1: 4 cells"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_refusals_name_their_cause(read, content, cause):
     with pytest.raises(ValueError, match=cause):
@@ -257,6 +268,8 @@ def test_options_for_what_cannot_be_found_out(read):
     assert names == ["length", "größe", "depth"]
 
 
-def test_a_wide_table(read):
+@pytest.mark.parametrize(("sep", "decimal"), [",.", ";,", " .", "\t,"])
+def test_a_wide_table(read, sep, decimal):
     values = np.random.default_rng(0).normal(size=(6, 3000)).round(3)
-    np.testing.assert_array_equal(read(pd.DataFrame(values).add_prefix("g").to_csv())[0], values)
+    text = pd.DataFrame(values).add_prefix("gene ").to_csv(sep=sep, decimal=decimal)
+    np.testing.assert_array_equal(read(text)[0], values)
