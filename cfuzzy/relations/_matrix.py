@@ -21,7 +21,7 @@ class LabelledMatrix(np.ndarray[Any, Any]):
         return with_labels(self.transpose(), self.columns, self.rows)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array if array.ndim else array[()]
+        return np.asarray(array) if array.ndim else array[()]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return with_labels, (np.asarray(self), self.rows, self.columns)

@@ -65,15 +65,22 @@ class Universe:
         found = self.positions.get(label)
         if found is not None:
             return found
-        if isinstance(label, Real) and 0 < abs(label) < 1e300 and self.numbers is not None:
-            gaps = abs(self.numbers / 2 - float(label) / 2)
-            nearest = int(gaps.argmin())
-            stored = self.values[nearest]
-            if isinstance(stored, float | np.floating):
-                rounding = 2 * float(np.finfo(type(stored)).eps) * abs(self.numbers).max()
-                if gaps[nearest] <= min(rounding, 1e-6 * abs(float(label))):
-                    return nearest
+        if isinstance(label, Real) and abs(label) < 1e300 and self.numbers is not None:
+            x, places, rounding = self._search_table
+            wanted = float(label)
+            reach = min(rounding, 1e-6 * abs(wanted))
+            first = x.searchsorted(wanted - reach)
+            if reach and first < len(x) and x[first] <= wanted + reach:
+                return int(places[first])
         raise KeyError(label)
+
+    @cached_property
+    def _search_table(self) -> tuple[NDArray[Any], NDArray[np.intp], float]:
+        """The labels in rising order, their places, and how far rounding may have moved them."""
+        x = self.numbers_for("A search")[self.rising]
+        dtype = np.asarray(self.values).dtype
+        epsilon = float(np.finfo(dtype).eps) if dtype.kind == "f" else 0
+        return x, np.arange(len(x))[self.rising], 4 * epsilon * float(abs(x).max())
 
     @cached_property
     def numbers(self) -> NDArray[Any] | None:

@@ -190,6 +190,7 @@ def test_a_label_is_found_despite_rounding(dtype):
     grid = cf.triangle(-10, 0, 10).sample(np.linspace(-10, 10, 201, dtype=dtype))
     assert grid[0.1] == grid(0.1) == pytest.approx(0.99)
     assert 0.15 not in grid and "0.1" not in grid
+    assert cf.FuzzySet({1: 0, 0.1 + 0.2: 1, 0: 0})[0.3] == 1
     assert 1e-30 not in cf.FuzzySet({0.0: 1, 1.0: 1})
     assert 2**60 + 1 not in cf.FuzzySet({2**60: 1})
 
