@@ -1,4 +1,9 @@
-"""Relations beside BLAS, SciPy, the fuzzy and tropical peers, and plain NumPy."""
+"""Relations beside BLAS, SciPy, the fuzzy and tropical peers, and plain NumPy.
+
+Some peers do a smaller job. None checks that its input holds degrees, which is most of a tiny call
+and of a cut. NumPy's test of reflexivity reads only the diagonal. `pdist` returns one triangle of
+raw distances, half the memory of a similarity matrix.
+"""
 
 from functools import partial
 from importlib.util import find_spec
@@ -177,7 +182,7 @@ def algebra_cases(size, rng):
 
 def similarity_peer(method):
     if method in SCIPY_METRICS:
-        return {"SciPy pdist": lambda X: pdist(X, SCIPY_METRICS[method])}
+        return {"SciPy pdist (one triangle)": lambda X: pdist(X, SCIPY_METRICS[method])}
 
     def numpy(X):
         if method == "exponential":
@@ -192,7 +197,9 @@ def similarity_cases(size, rng):
     for method in [*SCIPY_METRICS, "geometric-mean-min", "exponential"]:
         forms = [(8, np.float64, "C")]
         if method == "euclidean":
-            forms += [(2, np.float64, "C"), (64, np.float64, "C"), (64, np.float32, "F")]
+            forms += [(64, np.float64, "C"), (64, np.float32, "F")]
+        if method in ("euclidean", "manhattan", "chebyshev"):
+            forms += [(2, np.float64, "C")]
         for d, dtype, order in forms:
             X = np.asarray(rng.random((n, d)), dtype, order)
             ours = partial(cf.similarity_matrix, method=method, scale="none")

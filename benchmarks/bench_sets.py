@@ -1,7 +1,8 @@
 """Fuzzy sets beside scikit-fuzzy, or plain NumPy where it has no such function.
 
 Measures of a continuous set are timed from its parameters: ours builds and outlines the set in
-each call, and the peer samples it at 1,001 points.
+each call, and the peer samples it at 1,001 points, so only ours is exact. NumPy's operations on
+degrees check nothing and carry no labels.
 """
 
 import numpy as np
