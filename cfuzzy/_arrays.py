@@ -52,7 +52,7 @@ def as_numbers(
             array = np.where(value.mask, np.nan, as_floats(array, name))
     else:
         try:
-            array = np.asarray(value)
+            array = pandas_cells(value) if hasattr(value, "iat") else np.asarray(value)
         except ValueError as error:
             raise ValueError(f"{name} must have rows of equal length: {error}") from None
         if array.dtype.kind in "USc":  # One such cell has converted all the others.
@@ -66,6 +66,15 @@ def as_numbers(
     if array.dtype.isnative and array.flags.aligned:
         return array
     return array.astype(array.dtype.newbyteorder("="))
+
+
+def pandas_cells(table: Any) -> NDArray[Any]:
+    """Boolean and nullable columns would otherwise turn every cell into a Python object."""
+    dtypes = list(table.dtypes) if table.ndim == 2 else [table.dtype]
+    plain = all(isinstance(dtype, np.dtype) and dtype.kind != "b" for dtype in dtypes)
+    if not plain and all(dtype.kind in "biuf" for dtype in dtypes):
+        return table.to_numpy(np.float64, na_value=np.nan)
+    return table.to_numpy()
 
 
 def as_floats(value: object, name: str) -> Floats:

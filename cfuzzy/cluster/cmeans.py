@@ -1,7 +1,8 @@
 """Fuzzy c-means: the function that users call."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+import inspect
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -65,17 +66,26 @@ def fcm(
         n_threads: None for all cores. The result does not depend on it.
         progress: Show a tqdm bar once the fit has taken half a second.
     """
-    settings = Settings(
-        n_clusters, m, metric, method, init, effort, max_iter, tol, missing, noise, pfcm_weights,
-        eta, accelerate, random_state, n_threads,
-    )  # fmt: skip
-    rows = open_rows(X, sample_weight)
-    outputs = _outputs(memberships, X, rows, settings)
-    with progress_bar(progress) as report:
+    return _fit(locals(), warn=True)
+
+
+def fcm_quietly(X: ArrayLike, n_clusters: int, m: Any, **options: Any) -> Clustering:
+    """`fcm` without its warnings, for callers that read `converged` and `n_merged`."""
+    call = inspect.signature(fcm).bind(X, n_clusters, m, **options)
+    call.apply_defaults()
+    return _fit(call.arguments, warn=False)
+
+
+def _fit(arguments: Mapping[str, Any], warn: bool) -> Clustering:
+    settings = Settings(*(arguments[name] for name in Settings.__dataclass_fields__))
+    rows = open_rows(arguments["X"], arguments["sample_weight"])
+    outputs = _outputs(arguments["memberships"], arguments["X"], rows, settings)
+    with progress_bar(arguments["progress"]) as report:
         fitting = Fitting(rows, settings, report)
         fitting.run()
-    fitting.warn(stacklevel=2)
-    if isinstance(init, str):
+    if warn:
+        fitting.warn(stacklevel=3)
+    if isinstance(settings.init, str):
         fitting.sort_clusters()
     return _result(fitting, outputs)
 
@@ -109,8 +119,19 @@ def _check_destination(out: Any, shape: tuple[int, int], X: object) -> None:
     both_arrays = isinstance(out, np.ndarray) and isinstance(X, np.ndarray)
     both_stored = type(out) is type(X) and is_stored(X) and not is_dask(X)
     same_store = both_stored and (out == X) is True  # two handles of one HDF5 or Zarr array
-    if out is X or same_store or (both_arrays and np.may_share_memory(out, X)):
+    both_mapped = isinstance(out, np.memmap) and isinstance(X, np.memmap)
+    if (
+        out is X
+        or same_store
+        or (both_mapped and _overlap_on_disk(out, X))
+        or (both_arrays and np.may_share_memory(out, X))
+    ):
         raise ValueError("memberships shares memory with X, which it would overwrite.")
+
+
+def _overlap_on_disk(a: Any, b: Any) -> bool:
+    same_file = a.filename is not None and a.filename == b.filename
+    return same_file and a.offset < b.offset + b.nbytes and b.offset < a.offset + a.nbytes
 
 
 @contextlib.contextmanager
@@ -157,6 +178,7 @@ def _result(fitting: Fitting, outputs: dict[str, Any]) -> Clustering:
         objective=float(fitting.history[-1]),
         history=fitting.history,
         converged=fitting.converged,
+        n_merged=fitting.n_merged,
         radius=float(model.plain_distance(fitting.spread)),
         feature_names=rows.names,
         noise=float(model.plain_distance(model.noise)) if model.noise else None,

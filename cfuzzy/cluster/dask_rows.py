@@ -12,7 +12,7 @@ import dask.array as da
 import numpy as np
 from numpy.typing import NDArray
 
-from cfuzzy._arrays import Floats, as_numbers, column_names
+from cfuzzy._arrays import Floats, as_numbers, column_names, pandas_cells
 from cfuzzy.cluster.blocks import Answer, BlockRows, Span
 from cfuzzy.cluster.inputs import check_table_shape, check_weights_shape, is_dask, is_stored
 from cfuzzy.cluster.model import Model
@@ -97,19 +97,10 @@ def _as_array(collection: Any, name: str) -> da.Array:
     if hasattr(kind, "to_dask_array"):
         # Tuning would fuse partitions, and labels would no longer line up with the frame.
         with dask.config.set({"optimization.tune.active": False}):
-            array = collection.map_partitions(_cells_of, meta=_cells_of(collection._meta))
+            array = collection.map_partitions(pandas_cells, meta=pandas_cells(collection._meta))
         return array.compute_chunk_sizes()
     array = da.asanyarray(collection)
     return array.copy().compute_chunk_sizes() if np.isnan(array.shape).any() else array
-
-
-def _cells_of(partition: Any) -> NDArray[Any]:
-    """Boolean and nullable columns would otherwise turn every cell into a Python object."""
-    dtypes = list(partition.dtypes) if partition.ndim == 2 else [partition.dtype]
-    plain = all(isinstance(dtype, np.dtype) and dtype.kind != "b" for dtype in dtypes)
-    if not plain and all(dtype.kind in "biuf" for dtype in dtypes):
-        return partition.to_numpy(np.float64, na_value=np.nan)
-    return partition.to_numpy()
 
 
 def _as_weights(weights: Any, heights: tuple[int, ...]) -> da.Array:

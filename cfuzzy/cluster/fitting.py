@@ -66,7 +66,9 @@ class Fitting:
                 "values, the distances between other rows round to 0. Remove the extreme rows."
             )
         # A sample can show structure that the whole data lack, and so allow too high an m.
-        while self._may_lower_m() and self._n_merged():
+        while settings.m is None and given is None and self.n_merged and self.converged:
+            if binding.lower_m(model.m) == model.m:
+                break
             model.m = binding.lower_m(model.m)
             self._solve(start.copy())
         if settings.possibilistic:
@@ -160,6 +162,7 @@ class Fitting:
         self.history, self.spread, self.converged = solve(
             self.rows, self.model, prototypes, s.max_iter, s.tol, s.accelerate, self.report
         )
+        self.n_merged = self._count_merged()
 
     def _distances_vanish(self) -> bool:
         """Whether more distinct rows seem to lie on centres than there are centres."""
@@ -179,10 +182,7 @@ class Fitting:
         model.eta, model.logarithmic = settings.eta or model.m, False
         self._solve(self.prototypes)
 
-    def _may_lower_m(self) -> bool:
-        return self.settings.m is None and binding.lower_m(self.model.m) < self.model.m
-
-    def _n_merged(self) -> int:
+    def _count_merged(self) -> int:
         model = self.model
         if model.n_clusters == 1 or model.has_shapes or self.settings.tol == 0:
             return 0  # Shaped clusters may share a centre.
@@ -197,8 +197,7 @@ class Fitting:
                 ConvergenceWarning,
                 stacklevel + 1,
             )
-        settled = self._may_lower_m() and not settings.possibilistic
-        if settled or not (n_merged := self._n_merged()):
+        if not self.n_merged:
             return
         if settings.possibilistic:
             advice = 'Typicalities alone do not keep centres apart: use method="pfcm" with a > b'
@@ -207,7 +206,7 @@ class Fitting:
         else:
             advice = 'Use init="auto", or ask for fewer clusters'
         warnings.warn(
-            f"{n_merged} of the {model.n_clusters} centres have merged with another or own no "
+            f"{self.n_merged} of the {model.n_clusters} centres have merged with another or own no "
             f"rows at m={model.m:g}. {advice}.",
             MergedCentersWarning,
             stacklevel + 1,

@@ -25,6 +25,7 @@ class Clustering:
         objective: The objective at `centers`.
         history: The objective after each iteration.
         converged: Whether the centres settled before max_iter.
+        n_merged: How many centres coincide with another or own no rows; 0 in a sound fit.
         radius: The typical distance of a row from its centre.
         feature_names: The columns of a DataFrame, or None.
         noise: The noise cluster's distance, or None.
@@ -40,6 +41,7 @@ class Clustering:
     objective: float
     history: Floats
     converged: bool
+    n_merged: int
     radius: float
     feature_names: Labels | None
     noise: float | None

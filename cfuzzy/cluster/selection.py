@@ -2,16 +2,14 @@
 
 import dataclasses
 import itertools
-import warnings
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cfuzzy._options import choice, whole_number
-from cfuzzy.cluster.cmeans import fcm, progress_bar
-from cfuzzy.cluster.fitting import MergedCentersWarning
+from cfuzzy.cluster.cmeans import fcm, fcm_quietly, progress_bar
 from cfuzzy.cluster.indices import FROM_LABELS, HIGHER_IS_BETTER, ROWS_PER_CLUSTER, judge
 from cfuzzy.cluster.judged import in_memory
 from cfuzzy.cluster.result import Clustering
@@ -83,11 +81,6 @@ class Selection:
         return f"{title}\n{self.table}"
 
 
-class Candidate(NamedTuple):
-    fit: Clustering
-    merged: bool
-
-
 def select_clusters(
     X: ArrayLike,
     n_clusters: Iterable[int] = range(2, 11),
@@ -132,14 +125,14 @@ def select_clusters(
             candidates.append(_fit(rows.X, rows.weights, c, given_m, options))
             step()
         if index not in FROM_LABELS and all(given_m == "auto" for _, given_m in grid):
-            lowest = min((fit.m for fit, merged in candidates if not merged), default=2.0)
+            lowest = min((fit.m for fit in candidates if not fit.n_merged), default=2.0)
             grid = [(c, lowest) for c, _ in grid]
-            for place, (fit, _) in enumerate(candidates):
+            for place, fit in enumerate(candidates):
                 if fit.m != lowest:
                     candidates[place] = _fit(rows.X, rows.weights, fit.n_clusters, lowest, options)
         scores = []
-        common = _without_outliers(rows, [fit for fit, _ in candidates])
-        for fit, _ in candidates:
+        common = _without_outliers(rows, candidates)
+        for fit in candidates:
             plain = dataclasses.replace(fit, _model=dataclasses.replace(fit._model, noise=0.0))
             scores.append(judge(common, plain, list(HIGHER_IS_BETTER), capacity, None))
             step()
@@ -147,7 +140,7 @@ def select_clusters(
     table = _tabulate(candidates, scores, index)
     c, given_m = grid[int(table["best"].argmax())]
     options |= {"sample_weight": sample_weight, "memberships": memberships, "progress": progress}
-    fits = tuple(dataclasses.replace(fit, feature_names=rows.names) for fit, _ in candidates)
+    fits = tuple(dataclasses.replace(fit, feature_names=rows.names) for fit in candidates)
     sample_size = rows.n_rows if sampled else None
     return Selection(fcm(X, c, given_m, **options), table, index, fits, sample_size)
 
@@ -184,15 +177,12 @@ def _rows_to_judge(
     if options.get("metric") == "cosine":
         shared["metric"] = "cosine"
     shared |= {"init": "k-means++", "max_iter": 1, "tol": 0}
-    pilot, _ = _fit(X, sample_weight, most, 2, shared)
+    pilot = _fit(X, sample_weight, most, 2, shared)
     return in_memory(rows, pilot._model, capacity, options["random_state"])
 
 
-def _fit(X: Any, weights: Any, n_clusters: int, m: Any, options: dict[str, Any]) -> Candidate:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        fit = fcm(X, n_clusters, m, sample_weight=weights, memberships=False, **options)
-    return Candidate(fit, any(warning.category is MergedCentersWarning for warning in caught))
+def _fit(X: Any, weights: Any, n_clusters: int, m: Any, options: dict[str, Any]) -> Clustering:
+    return fcm_quietly(X, n_clusters, m, sample_weight=weights, memberships=False, **options)
 
 
 def _without_outliers(rows: ArrayRows, fits: list[Clustering]) -> ArrayRows:
@@ -203,13 +193,13 @@ def _without_outliers(rows: ArrayRows, fits: list[Clustering]) -> ArrayRows:
     return ArrayRows(rows.X, kept * (1.0 if rows.weights is None else rows.weights), rows.names)
 
 
-def _tabulate(candidates: list[Candidate], scores: list[Any], index: str) -> Table:
+def _tabulate(candidates: list[Clustering], scores: list[Any], index: str) -> Table:
     def of_fits(field: str) -> NDArray[Any]:
-        return np.array([getattr(fit, field) for fit, _ in candidates])
+        return np.array([getattr(fit, field) for fit in candidates])
 
     table = Table({field: of_fits(field) for field in ("n_clusters", "m", "objective")})
     table.update({name: np.array([score[name] for score in scores]) for name in HIGHER_IS_BETTER})
-    table["merged"] = np.array([merged for _, merged in candidates])
+    table["merged"] = of_fits("n_merged") > 0
     table["converged"] = of_fits("converged")
     loss = -table[index] if HIGHER_IS_BETTER[index] else table[index]
     # Of equals, the fewest clusters, and then the m nearest the usual 2.

@@ -59,7 +59,7 @@ class Settings:
     pfcm_weights: Any
     eta: float | None
     accelerate: bool
-    seed: Any
+    random_state: Any
     n_threads: int | None
 
     def __post_init__(self) -> None:
@@ -75,7 +75,7 @@ class Settings:
         self.missing = choice(self.missing, "missing", ("raise", "ignore")) == "ignore"
         self.noise = 0.0 if self.noise is None else _auto_or(self.noise, "noise", np.inf, 0)
         self.accelerate = _flag(self.accelerate, "accelerate")
-        self.seed = seed_from(self.seed)
+        self.seed = seed_from(self.random_state)
         threads.resolve(self.n_threads)
         if self.method == "pfcm":
             self._check_pfcm()

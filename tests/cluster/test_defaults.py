@@ -36,6 +36,18 @@ def test_groups_in_2000_features_are_found(init):
     assert adjusted_rand_score(labels, cf.fcm(X, 3, init=init).labels) == 1
 
 
+@pytest.mark.parametrize(("c", "spread", "least"), [(16, 0.45, 0.99), (8, 0.25, 0.85)])
+def test_faint_groups_among_many_noisy_features(c, spread, least):
+    X, labels, _ = textbook.blobs(200 * c, 700, c, spread=spread)
+    assert adjusted_rand_score(labels, cf.fcm(X.astype("f4"), c, effort=0.5).labels) > least
+
+
+def test_a_poor_given_start_does_not_lower_m(iris):
+    with pytest.warns(cf.MergedCentersWarning, match='init="auto"'):
+        fit = cf.fcm(iris, 3, init=iris[:3] * [[1e30], [1e30 + 1e15], [1e30 + 2e15]], tol=0.1)
+    assert fit.m == 2 and fit.n_merged
+
+
 def test_an_explicit_m_is_obeyed_with_a_useful_warning():
     X = datasets.load_digits().data
     with pytest.warns(cf.MergedCentersWarning, match="use m=") as caught:

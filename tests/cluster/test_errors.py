@@ -113,6 +113,21 @@ def test_frames_are_matched_by_column_name(iris, frame):
         fit.predict(table[NAMES[1:]])
 
 
+def test_nullable_and_boolean_columns(iris):
+    table = pd.DataFrame(iris, columns=NAMES).convert_dtypes().assign(e=True)
+    assert_array_equal(cf.fcm(table, 3).labels, cf.fcm(iris, 3).labels)
+    table.loc[7, "b"] = pd.NA
+    with pytest.raises(ValueError, match="missing value at row 7, column 'b'"):
+        cf.fcm(table, 3)
+
+
+def test_memberships_never_overwrite_the_file_of_the_rows(iris, tmp_path):
+    iris.tofile(tmp_path / "rows")
+    X, out = (np.memmap(tmp_path / "rows", "f8", "r+", shape=(150, d)) for d in (4, 3))
+    with pytest.raises(ValueError, match="shares memory"):
+        cf.fcm(X, 3, memberships=out)
+
+
 def test_reaching_max_iter_warns(iris):
     with pytest.warns(cf.ConvergenceWarning, match="max_iter=2") as caught:
         fit = cf.fcm(iris, 3, init="random", max_iter=2)

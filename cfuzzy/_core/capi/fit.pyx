@@ -158,6 +158,7 @@ cdef int find_centers(Fit* fit) noexcept nogil:
     )
     while (
         status == CFUZZY_OK and fit.summary.n_merged and fit.options.m == 0
+        and fit.summary.converged and fit.options.init != CFUZZY_INIT_GIVEN
         and lower_m(model.m) < model.m
     ):
         model.m = lower_m(model.m)

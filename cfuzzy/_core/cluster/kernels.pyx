@@ -9,6 +9,7 @@ from libc.string cimport memcpy, memset
 
 from cfuzzy._core.cluster.frame cimport *
 from cfuzzy._core.cluster.interface cimport *
+from cfuzzy._core.cluster.policy cimport lower_m
 from cfuzzy._core.cluster.sums cimport *
 from cfuzzy._core.common cimport *
 from cfuzzy._core.elementary cimport *

@@ -1,6 +1,6 @@
 # The limits and the rules between a fit's stages, which Python's fit and the C library's share.
 
-from libc.math cimport fabs, fmax, ldexp, round
+from libc.math cimport fabs, fmax, ldexp
 
 from cfuzzy._core.cluster.interface cimport Scaled
 
@@ -24,8 +24,17 @@ cdef inline Py_ssize_t count_merged(const double* separations, Py_ssize_t count)
 
 
 cdef inline double lower_m(double m) noexcept nogil:
-    # The next automatic m to try when centres have merged. The lowest one maps to itself.
-    return fmax(round(100 + 60 * (m - 1)) / 100, 1.01)
+    # The next automatic m to try when centres have merged: m - 1 takes the values 1, 0.7, 0.5,
+    # 0.4, 0.3, 0.2, 0.15, and then a tenth of those, and so on. The lowest maps to itself.
+    cdef int[7] steps = [70, 50, 40, 30, 20, 15, 10]
+    cdef double per_unit = 100, lower = m
+    cdef int i
+    for i in range(23):
+        lower = (per_unit + steps[i % 7]) / per_unit
+        if lower < m:
+            break
+        per_unit *= 10 if i % 7 == 6 else 1
+    return lower
 
 
 cdef inline bint overflows_single(const double* prototypes, Py_ssize_t size) noexcept nogil:

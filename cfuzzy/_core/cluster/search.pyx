@@ -1,8 +1,9 @@
 # The choice of m and the global search, both on a sample.
 #
 # The search keeps the best optimum seen. It tries fresh starts, and swaps: the centre whose loss
-# would cost least moves to a costly row. m = 2 stands if the best optimum's centres stay apart.
-# Otherwise m - 1 falls step by step until they are well apart.
+# would cost least moves to a costly row, or splits a costly cluster.
+# m = 2 stands if the best optimum's centres stay apart. Otherwise m falls step by step until they
+# are well apart.
 
 cdef struct Search:
     Problem problem
@@ -10,6 +11,8 @@ cdef struct Search:
     double* best  # prototypes
     Scaled least  # their objective; negative before the first
     Py_ssize_t n_close_calls  # attempts that ended near the best objective, but not on it
+    bint splitting  # the kind of the next swap; it changes after a failure
+    double* first_start  # the same for every m
     double* trial
     double* centers  # plain centres, for seeding
     double* per_cluster
@@ -102,23 +105,51 @@ cdef int rank_rows(Search* s) noexcept nogil:
     return status
 
 
+cdef int move_to_costly_row(Search* s, Py_ssize_t moved) noexcept nogil:
+    # The moved centre's own rows are not drawn, or it would often go straight back.
+    cdef double* chances = s.seeder.cumulative
+    cdef double* center = s.centers + moved * center_width(s.problem.model)
+    cdef Py_ssize_t i
+    for i in range(s.problem.data.n_rows):
+        s.seeder.nearest[i] = s.second[i] if s.labels[i] == moved else s.nearest[i]
+        chances[i] = 0 if s.labels[i] == moved else s.nearest[i]
+    return add_center(&s.seeder, center, chances, s.seeder.model.n_clusters)
+
+
+cdef int split_costly_cluster(Search* s, Py_ssize_t moved) noexcept nogil:
+    # Among many noisy features, a centre on a row is too far from all others to win any. One
+    # just beside a cluster's centre wins half of that cluster.
+    cdef Py_ssize_t c = s.problem.model.n_clusters, d = s.problem.model.n_features, k, i
+    cdef Py_ssize_t split = 1 if moved == 0 else 0
+    cdef double* costs = s.per_cluster + c
+    cdef double* chances = s.seeder.cumulative
+    cdef double* center = s.centers + moved * d
+    cdef double step
+    for k in range(c):
+        if k != moved and costs[k] > costs[split]:
+            split = k
+    costs[split] *= 0.7  # so that after a failure others get a turn
+    for i in range(s.problem.data.n_rows):
+        chances[i] = s.nearest[i] if s.labels[i] == split else 0
+    cdef int status = add_center(&s.seeder, center, chances, 1)
+    for i in range(d):
+        step = (center[i] - s.centers[split * d + i]) / 64
+        center[i] = s.centers[split * d + i] + step
+        s.centers[split * d + i] -= step
+    return status
+
+
 cdef int try_swap(Search* s, bint* improved) noexcept nogil:
     cdef const Model* model = s.problem.model
-    cdef Py_ssize_t d = center_width(model), moved = 0, k, i
+    cdef Py_ssize_t moved = 0, k
     undress(model, s.best, s.centers)
     for k in range(model.n_clusters):
         if s.per_cluster[k] < s.per_cluster[moved]:
             moved = k
     s.per_cluster[moved] *= 3  # so that after a failure others get a turn
-    for i in range(s.problem.data.n_rows):
-        s.seeder.nearest[i] = s.second[i] if s.labels[i] == moved else s.nearest[i]
-    # The moved centre's own rows are not drawn, or it would often go straight back.
-    for i in range(s.problem.data.n_rows):
-        s.seeder.cumulative[i] = 0 if s.labels[i] == moved else s.nearest[i]
-    cdef int status = add_center(
-        &s.seeder, s.centers + moved * d, s.seeder.cumulative, s.seeder.model.n_clusters
-    )
-    return status or leave_rows(s) or attempt(s, False, improved)
+    if s.splitting and not sits_on_rows(model):
+        return split_costly_cluster(s, moved) or leave_rows(s) or attempt(s, False, improved)
+    return move_to_costly_row(s, moved) or leave_rows(s) or attempt(s, False, improved)
 
 
 cdef int try_swaps(Search* s, double patience, bint adapts) noexcept nogil:
@@ -134,6 +165,7 @@ cdef int try_swaps(Search* s, double patience, bint adapts) noexcept nogil:
         if status != OK or s.clear_cut or n_failures >= allowed:
             break
         status = try_swap(s, &improved)
+        s.splitting = s.splitting if improved else not s.splitting
         n_failures = 0 if improved else n_failures + 1
     return status
 
@@ -155,11 +187,13 @@ cdef int search_at_m(
     cdef Py_ssize_t c = s.problem.model.n_clusters, start
     s.least, s.n_close_calls, s.clear_cut, n_merged[0] = Scaled(-1, 0), 0, False, 0
     s.problem.model.logarithmic = False
-    cdef int status = try_start(s, KMEANS_PLUS_PLUS)
+    memcpy(s.centers, s.first_start, c * center_width(s.problem.model) * sizeof(double))
+    cdef bint improved
+    cdef int status = attempt(s, False, &improved)
     if least_ratio > 0:
         status = status or count_merged(s, least_ratio, n_merged)
         if 0 < n_merged[0] <= max(c // 2, 3):  # It may only be a poor start.
-            status = status or try_swaps(s, 2, False) or count_merged(s, least_ratio, n_merged)
+            status = status or try_swaps(s, 3, False) or count_merged(s, least_ratio, n_merged)
     if n_merged[0] > 0 or c == 1 or effort == 0:
         return status
     status = status or try_swaps(s, 1, False)
@@ -174,19 +208,15 @@ cdef int search_at_m(
 
 cdef int choose_m(Search* s, double effort) noexcept nogil:
     cdef Model* model = s.problem.model
-    cdef Py_ssize_t n_merged, hundredths = 100  # of m - 1
+    cdef Py_ssize_t n_merged
     cdef int status
-    while True:
-        model.m = (100 + hundredths) / 100.0
-        if hundredths == 1:
-            return search_at_m(s, effort, 0, &n_merged)
-        status = search_at_m(s, effort, 0.3 if hundredths == 100 else 0.5, &n_merged)
+    model.m = 2
+    while lower_m(model.m) < model.m:
+        status = search_at_m(s, effort, 0.3 if model.m == 2 else 0.5, &n_merged)
         if status != OK or n_merged == 0:
             return status
-        # 100, 70, 50, 40, 30, 20, 15, 11, 8, ...
-        hundredths = hundredths * 3 // 4
-        if hundredths > 20:
-            hundredths = (hundredths + 3) // 10 * 10
+        model.m = lower_m(model.m)
+    return search_at_m(s, effort, 0, &n_merged)
 
 
 cdef int separate_twins(Search* s) noexcept nogil:
@@ -210,11 +240,14 @@ cdef int run_strategy(Search* s, const Strategy* strategy, double* prototypes) n
     cdef Py_ssize_t n_merged
     cdef bint searching = strategy.start == SEARCH
     cdef int status = OK
+    if strategy.choose_m or searching:
+        status = seed_start(s, KMEANS_PLUS_PLUS)
+        memcpy(s.first_start, s.centers, model.n_clusters * center_width(model) * sizeof(double))
     if strategy.choose_m:
         model[0] = plain_model(&wanted, wanted.n_clusters)
         model.medoids = False
         searching = searching and not has_shapes(&wanted) and not wanted.medoids
-        status = choose_m(s, strategy.effort if searching else 0)
+        status = status or choose_m(s, strategy.effort if searching else 0)
         wanted.m = model.m
         model[0] = wanted
     if strategy.start == SEARCH:
@@ -241,12 +274,13 @@ cdef int search(
     cdef void* packed = pack(&data, model)
     cdef Search s
     s.problem = new_problem(&data, source, model, runner)
-    s.best = <double*> allocate(8.0 * (3 * size + 2 * model.n_clusters + 3 * n))
+    s.best = <double*> allocate(8.0 * (4 * size + 2 * model.n_clusters + 3 * n))
     cdef int status = open_seeder(&s.seeder, &data, model, strategy.seed, runner)
     if s.best == NULL:
         status = NO_MEMORY
     if status == OK:
-        s.trial, s.centers, s.per_cluster = s.best + size, s.best + 2 * size, s.best + 3 * size
+        s.trial, s.centers, s.first_start = s.best + size, s.best + 2 * size, s.best + 3 * size
+        s.per_cluster, s.splitting = s.best + 4 * size, False
         s.nearest = s.per_cluster + 2 * model.n_clusters
         s.second, s.labels = s.nearest + n, <Py_ssize_t*> (s.nearest + 2 * n)
         status = run_strategy(&s, strategy, prototypes)

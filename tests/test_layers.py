@@ -1,0 +1,75 @@
+"""Imports point down only, and optional libraries stay with their adapters."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "cfuzzy"
+LAYERS = [
+    ["capi"],  # declarations only
+    ["_core"],
+    ["_arrays", "_config", "_options", "_paths"],
+    ["relations", "sets"],
+    ["cluster", "inference"],
+    ["estimators", "plot"],
+    ["cli"],
+]
+HEIGHT = {part: height for height, parts in enumerate(LAYERS) for part in parts}
+ADAPTERS = {
+    "clevercsv": ["cli"],
+    "dask": ["cluster"],
+    "matplotlib": ["plot", "cli"],
+    "polars": ["cli"],
+    "sklearn": ["estimators"],
+    "tqdm": ["cluster", "cli"],
+}
+SOURCES = [
+    path.relative_to(PACKAGE)
+    for path in sorted(PACKAGE.rglob("*.p*"))
+    if path.suffix in (".py", ".pyx", ".pxd") and path.parent != PACKAGE or path.stem in HEIGHT
+]
+
+
+def part_of(path):
+    return path.parts[0].partition(".")[0]
+
+
+def imports(path):
+    text = re.sub(r'""".*?"""', "", (PACKAGE / path).read_text("utf-8"), flags=re.DOTALL)
+    yield from re.findall(r"^\s*c?import ([\w.]+)", text, re.MULTILINE)
+    for module, names in re.findall(r"^\s*from ([\w.]+) c?import (.*)", text, re.MULTILINE):
+        yield from (
+            [f"cfuzzy.{n.strip()}" for n in names.split(",")] if module == "cfuzzy" else [module]
+        )
+
+
+@pytest.mark.parametrize("part", HEIGHT)
+def test_imports_point_down(part):
+    allowed = {name for name, parts in ADAPTERS.items() if part in parts}
+    allowed |= {"numpy", "cython", "cpython", "libc", *sys.stdlib_module_names}
+    wrong = []
+    for path in SOURCES:
+        for module in imports(path) if part_of(path) == part else ():
+            top, other, *_ = [*module.split("."), None]
+            if top == "cfuzzy" and other in (None, "__version__"):
+                fine = part == "cli"  # The command uses the package as anyone would.
+            elif top == "cfuzzy":
+                fine = other == part or HEIGHT.get(other, len(LAYERS)) < HEIGHT[part]
+            else:
+                fine = top in allowed
+            wrong += [] if fine else [f"{path} imports {module}"]
+    assert wrong == []
+
+
+def test_every_source_has_a_layer():
+    parts = {path.stem for path in PACKAGE.glob("*.py")} | set(map(part_of, SOURCES))
+    assert parts - set(HEIGHT) == {"__init__", "__main__"}
+
+
+def test_importing_loads_no_optional_library(tmp_path):
+    code = "import sys, cfuzzy; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path).split()
+    assert not {*ADAPTERS, "pandas", "scipy"} & set(loaded)
