@@ -80,7 +80,12 @@ def extension(path: Path) -> Extension:
 
 
 def translate(module: Extension) -> list[str]:
-    (translated,) = cythonize([module], build_dir=str(GENERATED), compiler_directives=DIRECTIVES)
+    # Cython overlooks a change to a .pxd that is reached by `from package cimport name`.
+    output = GENERATED / Path(module.sources[0]).with_suffix(".c")
+    stale = newer_group([str(path) for path in Path("cfuzzy").rglob("*.pxd")], str(output))
+    (translated,) = cythonize(
+        [module], build_dir=str(GENERATED), compiler_directives=DIRECTIVES, force=stale
+    )
     return translated.sources
 
 

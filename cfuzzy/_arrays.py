@@ -140,7 +140,8 @@ def check_degrees(array: NDArray[Any], name: str, columns: Labels | None = None)
         check_finite(array, name, columns)
         index = first_cell((array < 0) | (array > 1))
         where = f" at {place(index, columns)}" if index else ""
-        raise ValueError(f"{name} has {array[index]}{where}, but degrees must lie in [0, 1].")
+        hint = " If that is rounding, use np.clip." if abs(array[index] - 0.5) < 0.500001 else ""
+        raise ValueError(f"{name} has {array[index]}{where}, but degrees must lie in [0, 1].{hint}")
 
 
 def check_fits_memory(shape: Sequence[int], itemsize: int, what: str, advice: str = "") -> None:

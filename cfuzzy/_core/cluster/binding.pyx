@@ -8,8 +8,7 @@ from libc.stdint cimport uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-cimport cfuzzy._core.cluster.frame as frame
-cimport cfuzzy._core.cluster.policy as policy
+from cfuzzy._core.cluster cimport frame, policy
 from cfuzzy._core.cluster.interface cimport (
     Assignment, Data, Frame, Kernels, Metric, Model, Outcome, Sample, Source, Start, Stopping,
     Strategy, cf_load_cluster_32, cf_load_cluster_64, prototype_width, sums_width,
