@@ -2,17 +2,20 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from cfuzzy._arrays import Floats, as_numbers, place
 from cfuzzy._core.cluster import binding
 from cfuzzy.cluster.inputs import as_centers
+from cfuzzy.cluster.medoids import search_medoids
 from cfuzzy.cluster.model import MASS, SCATTER, Model
 from cfuzzy.cluster.noise import choose_noise
-from cfuzzy.cluster.precomputed import as_medoid_numbers, check_dissimilarities
+from cfuzzy.cluster.precomputed import as_medoid_numbers, check_dissimilarities, search_part
 from cfuzzy.cluster.rows import ArrayRows, Rows, solve
 from cfuzzy.cluster.settings import STARTS, Settings
+from cfuzzy.cluster.shapes import search_shapes
 
 GIVEN = len(STARTS)
 
@@ -55,7 +58,7 @@ class Fitting:
         self._choose_frame(given)
         self._check_distinct_rows(sampled=given is None)
         if settings.noise is None:
-            model.noise = choose_noise(self.sample, model, self._quick_search)
+            model.noise = choose_noise(self.sample, model, partial(self._searched, effort=0.5))
         elif settings.noise:
             model.noise = min(max(model.kernel_distance(settings.noise), 1e-300), 1e300)
         start = self._start(given)
@@ -72,7 +75,9 @@ class Fitting:
             model.m = binding.lower_m(model.m)
             self._solve(start.copy())
         if settings.possibilistic:
-            self._add_typicalities()
+            while not self._add_typicalities():
+                model.m, model.reaches = binding.lower_m(model.m), None
+                self._solve(self.prototypes)
         elif settings.metric == "gath-geva":
             sums = self.rows.add_up(model, self.prototypes)
             binding.advance(None, model, sums, self.prototypes)
@@ -132,14 +137,29 @@ class Fitting:
             self.sample, model, prototypes, start, choose_m, effort, seed, self.report
         )
 
-    def _quick_search(self, model: Model) -> Floats:
-        prototypes = model.new_prototypes()
-        self._search(model, prototypes, 0, False, 0.5)
-        return prototypes
+    def _searched(self, model: Model, effort: float) -> Floats:
+        def search(sample: ArrayRows, model: Model) -> Floats:
+            prototypes = model.new_prototypes()
+            binding.search(sample, model, prototypes, 0, False, effort, seed, self.report)
+            return prototypes
+
+        seed = self.settings.seed
+        if model.metric == "precomputed" and isinstance(self.rows, ArrayRows):
+            return search_part(self.rows, model, seed, search)
+        return search(self.sample, model)
 
     def _start(self, given: Floats | None) -> Floats:
         settings, model = self.settings, self.model
         choose_m = settings.m is None
+        if given is None and settings.init == "auto" and settings.effort:
+            search = partial(self._searched, effort=settings.effort)
+            if model.has_shapes:
+                return search_shapes(self.sample, model, search, choose_m)
+            if model.metric == "precomputed":
+                return search_medoids(self.sample, model, search, choose_m)
+            if model.medoids:
+                model.m = settings.m or self._suggested_m()
+                return search_medoids(self.sample, model, search, False)
         if given is None:
             prototypes, start = model.new_prototypes(), STARTS.index(settings.init)
         else:
@@ -173,14 +193,35 @@ class Fitting:
         nearest = self.sample.assign(model, self.prototypes, {"nearest": None})["nearest"]
         return bool((nearest < tiny).sum() > model.n_clusters)
 
-    def _add_typicalities(self) -> None:
-        """Each cluster's reach is its mean distance in the fuzzy solution."""
-        model, settings = self.model, self.settings
+    def _add_typicalities(self) -> bool:
+        """Each cluster's reach is its mean distance in the fuzzy solution.
+
+        If typicalities draw centres together and m is free to fall, undo them and return False.
+        """
+        model, settings, fuzzy = self.model, self.settings, self.prototypes
         sums = self.rows.add_up(model, self.prototypes, scatter=True)[:-1]
         model.reaches = sums[:, SCATTER] / np.maximum(sums[:, MASS], 1e-300)
         model.membership_weight, model.typicality_weight = settings.pfcm_weights or (0, 1)
         model.eta, model.logarithmic = settings.eta or model.m, False
-        self._solve(self.prototypes)
+        self._solve(fuzzy.copy())
+        if not self._may_lower_m() or settings.tol == 0:
+            return True
+        before, after = (self._gaps(p) for p in (fuzzy, self.prototypes))
+        if (after >= 0.7 * before).all():
+            return True
+        self.prototypes = fuzzy
+        return False
+
+    def _gaps(self, prototypes: Floats) -> Floats:
+        """From each centre to the next one."""
+        if self.model.metric == "precomputed":
+            rows = prototypes[:, 0].astype(np.intp)
+            gaps = self.sample.X[np.ix_(rows, rows)].astype(np.float64)
+        else:
+            centers = prototypes[:, : self.model.n_features]
+            gaps = np.array([np.linalg.norm(centers - center, axis=1) for center in centers])
+        np.fill_diagonal(gaps, np.inf)
+        return gaps.min(axis=1)
 
     def _count_merged(self) -> int:
         model = self.model
@@ -200,7 +241,10 @@ class Fitting:
         if not self.n_merged:
             return
         if settings.possibilistic:
-            advice = 'Typicalities alone do not keep centres apart: use method="pfcm" with a > b'
+            advice = (
+                'Typicalities do not keep centres apart: use m="auto" and no eta, '
+                'or method="pfcm" with a > b'
+            )
         elif settings.m is not None and (suggestion := self._suggested_m()) < model.m:
             advice = f'm is too high for these data: use m={suggestion:g}, or m="auto"'
         else:

@@ -13,6 +13,8 @@ from cfuzzy._core.cluster import binding
 # In the order of the kernels' Metric enum.
 METRICS = ("euclidean", "manhattan", "cosine", "mahalanobis", "gath-geva", "precomputed")
 EXPONENT, MASS, SCATTER, MOMENTS = range(4)  # columns of a pass's sums
+NEARLY_HARD = 1.05  # an m at which no centres merge
+AUTO_MS = (2.0, 1.7, 1.5, 1.3, 1.2, 1.1)  # what m="auto" tries for shapes and dissimilarities
 
 
 @dataclass

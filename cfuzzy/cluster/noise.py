@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.model import Model
+from cfuzzy.cluster.medoids import prototypes_on_rows
+from cfuzzy.cluster.model import NEARLY_HARD, Model
 from cfuzzy.cluster.rows import ArrayRows, solve
 
 FIRST_QUANTILE = 0.2  # of the distances, which must lie within clusters
@@ -26,7 +27,6 @@ LEAST_SHARE = 0.1  # of an average cluster's weight, for a cluster to set the di
 RESCUE = 0.8  # Outliers were a cluster if a centre among them cuts their distances to this share.
 SLACK = 0.005  # of the weight; within it, the larger distance wins
 MOST_GROWTH = 2  # of the cube root, from one search to the next
-NEARLY_HARD = 1.05
 
 
 def _quantile(values: Floats, weights: Floats, level: Any) -> Any:
@@ -100,10 +100,10 @@ class Trial:
     def is_beaten_by(self, other: "Trial") -> bool:
         """Whether `other` finds a cluster among the outliers, and loses none for it."""
         rescued = self.outliers & ~other.outliers
-        if not rescued.any():
+        if self.weights[self.outliers].sum() <= self.weights[other.outliers].sum():
             return False
         ratios = (other.roots[rescued] / self.roots[rescued]) ** 1.5
-        n_dimensions = 2 / 9 / float(np.median(self.variations + other.variations or 1)) ** 2
+        n_dimensions = max(2 / 9 / float(np.median(self.variations or 1)) ** 2, 1)
         before, after = (
             trial.code_length(~self.outliers, n_dimensions, 0.1 * self.typical)
             for trial in (self, other)
@@ -117,20 +117,16 @@ class Trial:
 
 def _first_prototypes(sample: ArrayRows, model: Model) -> Floats:
     """Rows drawn by weight alone: seeding by distance would pick the outliers."""
-    assert sample.weights is not None and sample.selection is not None
+    assert sample.weights is not None
     levels = (np.arange(model.n_clusters) + 0.5) / model.n_clusters
     order = np.arange(sample.n_rows, dtype=np.float64)
     places = _quantile(order, sample.weights * model.weight_scale, levels)
-    picks = sample.selection[places.astype(np.intp)]
-    centers = picks[:, None] if model.metric == "precomputed" else sample.X[picks]
-    prototypes = np.nan_to_num(model.prototypes_at(centers))
-    model.project(prototypes)
-    return prototypes
+    return np.nan_to_num(prototypes_on_rows(sample, model, places.astype(np.intp)))
 
 
 def choose_noise(sample: ArrayRows, model: Model, search: Callable[[Model], Floats]) -> float:
     """The noise distance, in the kernels' units. `search` gives good prototypes for a model."""
-    model = dataclasses.replace(model, m=NEARLY_HARD)  # so that no centres merge
+    model = dataclasses.replace(model, m=NEARLY_HARD)
 
     def searched(noise: float) -> Trial:
         trial_model = dataclasses.replace(model, noise=noise)

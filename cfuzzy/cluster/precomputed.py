@@ -1,12 +1,18 @@
-"""Checks for clustering a dissimilarity matrix."""
+"""Clustering a dissimilarity matrix: its checks, and a search that spares most of it."""
 
+import dataclasses
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.rows import ArrayRows, Rows
+from cfuzzy.cluster.model import Model
+from cfuzzy.cluster.rows import ArrayRows, Rows, solve
+
+SEARCHED_ROWS = 1000
+ROWS_PER_CLUSTER = 60
 
 
 def check_dissimilarities(rows: Rows) -> None:
@@ -23,6 +29,19 @@ def check_dissimilarities(rows: Rows) -> None:
             f'With metric="precomputed", X must hold dissimilarities, but row {row} has '
             f"{diagonal[row]} on the diagonal instead of 0. For similarities, pass 1 - X."
         )
+
+
+def search_part(
+    rows: ArrayRows, model: Model, seed: int, search: Callable[[ArrayRows, Model], Floats]
+) -> Floats:
+    """Searches a sample's own small matrix, since a pass costs n². Then settles on all rows."""
+    sample = rows.sample(model, max(SEARCHED_ROWS, ROWS_PER_CLUSTER * model.n_clusters), seed)
+    assert sample.selection is not None
+    part = ArrayRows(rows.X[np.ix_(sample.selection, sample.selection)], sample.weights)
+    places = search(part, dataclasses.replace(model, n_features=part.n_rows))
+    medoids = sample.selection[places.astype(np.intp)].astype(np.float64)
+    solve(rows, dataclasses.replace(model), medoids, 3, 1e-3, False, None)
+    return medoids
 
 
 def as_medoid_numbers(init: NDArray[Any], n_rows: int) -> Floats:

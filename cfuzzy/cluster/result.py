@@ -85,6 +85,8 @@ class Clustering:
     def distances(self, X: ArrayLike) -> Floats:
         """(n, c) distances from rows to centres, in the fit's metric and not squared."""
         squares = self._assign(X, "distances")
+        if self._model.missing:  # An empty row has no distances.
+            squares = np.where(np.isnan(self._assign(X, "nearest"))[:, None], np.nan, squares)
         return self._model.plain_distance(squares.astype(np.float64)).astype(squares.dtype)
 
     def outlier_scores(self, X: ArrayLike) -> Floats:

@@ -44,6 +44,8 @@ cdef int visit_for_assignment(Tile* tile, const Sweep* sweep) noexcept nogil:
         write_lines(&out.distances, tile.distances, tile)
     if out.nearest != NULL:
         rank_clusters(tile, model.n_clusters, labels, nearest, second)
+        for r in range(VECTORS if model.missing else 0):
+            vstore(nearest + r * LANES, vload(nearest + r * LANES) + nan_if_unobserved(tile, r))
         write_column(out.nearest, nearest, tile)
         write_column(out.second_nearest, second, tile)
     if out.typicalities.data != NULL:

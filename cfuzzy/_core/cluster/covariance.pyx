@@ -4,7 +4,8 @@
 #     Gath-Geva:         distance = √det(F) / prior · exp((x - v)ᵀ F⁻¹ (x - v) / 2)
 #
 # A prototype holds v, then W with WᵀW = det(F)^(1/d) · F⁻¹, then size = det(F)^(1/2d), then the
-# prior. Features that are constant over all rows have a zero row in W and do not count in d.
+# prior. Features that are constant over all rows have a zero row in W. Those that follow from
+# earlier features have a negated row. Neither kind counts in d or in the determinant.
 
 cdef void subtract_center(
     real* out, const real* lines, const real* center, Py_ssize_t d
@@ -42,7 +43,7 @@ cdef void gaussian_distances(Tile* tile, const Sweep* sweep, real* log_unit) noe
     cdef vec value, slope, offset
     cdef double size, n_varying = 0
     for k in range(d):
-        n_varying += sweep.prototypes[d + k * d + k] != 0
+        n_varying += sweep.prototypes[d + k * d + k] > 0
     for r in range(ROWS):
         log_unit[r] = REAL_HUGE
     for k in range(sweep.model.n_clusters):
@@ -122,11 +123,12 @@ cdef inline double covariance(
     )
 
 
-cdef double whiten(double* F, const double* floors, Py_ssize_t d) noexcept nogil:
-    # Turns the lower triangle of F into W, by Cholesky's method, and returns the size.
-    # A pivot is a feature's variance given those before it; a floor on it is the regularisation.
-    cdef Py_ssize_t f, g, j, n_varying = 0
-    cdef double total, log_size = 0
+cdef void factorize(double* F, const double* floors, Py_ssize_t d) noexcept nogil:
+    # Cholesky's method on the lower triangle, with the diagonal kept inverted. A pivot is a
+    # feature's variance given those before it; a floor on it is the regularisation.
+    # A negative floor marks a feature whose pivot is rounding alone.
+    cdef Py_ssize_t f, g, j
+    cdef double total
     for f in range(d):
         for g in range(f + 1):
             total = F[f * d + g]
@@ -135,11 +137,22 @@ cdef double whiten(double* F, const double* floors, Py_ssize_t d) noexcept nogil
             if floors[f] == 0 or floors[g] == 0:
                 F[f * d + g] = 0
             elif g < f:
-                F[f * d + g] = total * F[g * d + g]
+                F[f * d + g] = total * F[g * d + g] if floors[g] > 0 else 0
+            elif floors[f] > 0:
+                F[f * d + f] = 1 / sqrt(fmax(total, floors[f]))
             else:
-                F[f * d + f] = 1 / sqrt(fmax(total, floors[f]))  # kept inverted
-                log_size -= log(F[f * d + f])
-                n_varying += 1
+                F[f * d + f] = -1 / sqrt(-floors[f])
+
+
+cdef double whiten(double* F, const double* floors, Py_ssize_t d) noexcept nogil:
+    # Turns the lower triangle of F into W, and returns the size.
+    cdef Py_ssize_t f, g, j, n_varying = 0
+    cdef double total, log_size = 0
+    factorize(F, floors, d)
+    for f in range(d):
+        if floors[f] > 0:
+            log_size -= log(F[f * d + f])
+            n_varying += 1
     for f in range(d):
         for g in range(f):
             total = 0
@@ -152,13 +165,38 @@ cdef double whiten(double* F, const double* floors, Py_ssize_t d) noexcept nogil
     return total
 
 
+cdef void mark_dependent_features(
+    const Model* model, const double* all_sums, const double* prototypes, double* floors, double* F
+) noexcept nogil:
+    # Negates the floors that the covariance of all clusters together does not clear.
+    cdef Py_ssize_t d = model.n_features, k, f, g
+    cdef const double* sums
+    cdef const double* first = NULL
+    cdef double* offsets = F + d * d  # from the first cluster's mean
+    memset(F, 0, d * d * sizeof(double))
+    for k in range(model.n_clusters):
+        sums = all_sums + k * sums_width(model)
+        first = sums if first == NULL and sums[MASS] > 0 else first
+        for f in range(d if sums[MASS] > 0 else 0):
+            offsets[f] = sums[MOMENTS + f] / sums[MASS] - first[MOMENTS + f] / first[MASS]
+            for g in range(f + 1):
+                F[f * d + g] += (
+                    covariance(sums, prototypes + k * prototype_width(model), d, f, g)
+                    + offsets[f] * offsets[g]
+                ) / model.n_clusters
+    factorize(F, floors, d)
+    for f in range(d):
+        if F[f * d + f] * F[f * d + f] * floors[f] > 0.99:
+            floors[f] = -floors[f]
+
+
 cdef int update_shapes(
     const Model* model, const double* all_sums, double* prototypes
 ) noexcept nogil:
     # Call before the centres move.
     cdef Py_ssize_t c = model.n_clusters, d = model.n_features, k, f, g
     cdef Py_ssize_t width = prototype_width(model), stride = sums_width(model)
-    cdef double* floors = <double*> allocate(8.0 * d)
+    cdef double* floors = <double*> allocate(8.0 * d * (d + 2))
     cdef const double* sums
     cdef double* prototype
     cdef double total_mass = 0, mean, share = 1e-10 if sizeof(real) == 8 else 1e-5
@@ -173,6 +211,7 @@ cdef int update_shapes(
             floors[f] += share / c * fmax(
                 covariance(sums, prototype, d, f, f), REAL_EPSILON * mean * mean
             )
+    mark_dependent_features(model, all_sums, prototypes, floors, floors + d)
     for k in range(c):
         sums, prototype = all_sums + k * stride, prototypes + k * width
         if sums[MASS] > 0:
