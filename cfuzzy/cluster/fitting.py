@@ -204,7 +204,7 @@ class Fitting:
         model.membership_weight, model.typicality_weight = settings.pfcm_weights or (0, 1)
         model.eta, model.logarithmic = settings.eta or model.m, False
         self._solve(fuzzy.copy())
-        if not self._may_lower_m() or settings.tol == 0:
+        if settings.m or settings.tol == 0 or binding.lower_m(model.m) == model.m:
             return True
         before, after = (self._gaps(p) for p in (fuzzy, self.prototypes))
         if (after >= 0.7 * before).all():
