@@ -264,3 +264,11 @@ def test_round_numbers_and_their_ties_match_the_algebra_of_sets(
             a, b, c = (t.intersection(h, norm) for t, h in zip(terms, levels, strict=True))
             expected = (a | b | c).defuzzify(defuzzifier, (0, 10))
             assert system(*levels)["y"] == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("aggregation", ["max", "sum", "probor"])
+@pytest.mark.parametrize("defuzzifier", ["som", "mom", "lom"])
+def test_a_flat_bell_peaks_at_its_centre(by_levels, aggregation, defuzzifier, variant):
+    options = {"implication": "product", "aggregation": aggregation, "defuzzifier": defuzzifier}
+    system = by_levels([cf.bell(0.6, 0.15, 4)] * 2, hedges=["", "somewhat"], **options)
+    assert system(0.5, 0.01)["y"] == pytest.approx(0.6, abs=1e-9)

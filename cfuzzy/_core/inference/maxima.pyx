@@ -45,6 +45,16 @@ cdef void climb(const OutputSet* row, Summit* summit, double a, double b) noexce
     note_height(row, summit, y, y, height)
 
 
+cdef inline bint peaks_at_an_end(const OutputSet* row) noexcept nogil:
+    # True of the largest of monotonic functions, and of any aggregate of ones that move together.
+    cdef bint rises = False, falls = False
+    cdef Py_ssize_t i
+    for i in range(row.n_candidates):
+        rises |= row.candidates[i].left < row.candidates[i].right
+        falls |= row.candidates[i].left > row.candidates[i].right
+    return row.aggregation == MINIMUM or not (rises and falls)
+
+
 cdef void search_panel(
     const OutputSet* row, Summit* summit, double a, double b, int depth
 ) noexcept nogil:
@@ -62,7 +72,7 @@ cdef void search_panel(
         search_panel(row, summit, (a + b) / 2, b, depth + 1)
     elif lowest >= height * (1 - 1e-14):
         note_height(row, summit, a, b, height)
-    elif row.aggregation == MINIMUM:  # The largest of monotonic functions peaks at an end.
+    elif peaks_at_an_end(row):
         note_height(row, summit, a, a, f[0])
         note_height(row, summit, b, b, f[N_NODES - 1])
     elif 2 * height - lowest >= summit.height * (1 - summit.tie):
