@@ -36,7 +36,9 @@ def match_inputs(
         raise TypeError(f"The inputs are {listed(names)}, but got {len(values)} values.")
     for name in named:
         if name not in names:
-            raise TypeError(f"{name!r} is not an input. {suggestion(name, names)}")
+            is_option = name in ("resolution", "n_threads")
+            advice = "It is an option of evaluate." if is_option else suggestion(name, names)
+            raise TypeError(f"{name!r} is not an input. {advice}")
         if name in names[: len(values)]:
             raise TypeError(f"The input {name!r} was given both by position and by name.")
     if missing := [name for name in names[len(values) :] if name not in named]:
@@ -149,7 +151,11 @@ def fill_outputs(
         count = system._run(columns, resolution, n_threads)
         if count < 0:
             for variable, column in zip(system.inputs, inputs, strict=True):
-                check_finite(column, f"The input {variable.name!r}", allow_missing=True)
+                try:
+                    check_finite(column, f"The input {variable.name!r}", allow_missing=True)
+                except ValueError as error:
+                    advice = "Make it NaN, or use clip=True to hold inputs to their ranges."
+                    raise ValueError(f"{error} {advice}") from None
         n_unfired += count
     return n_unfired
 

@@ -1,10 +1,12 @@
 """Turns a system into the two flat arrays that _core/inference/layout.pxd describes."""
 
+import functools
 import math
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,7 @@ from cfuzzy.inference._formulas import (
     DISJUNCTIONS,
     clause_formula,
     operator_formulas,
-    singleton_power,
+    strength_formula,
 )
 from cfuzzy.inference._rules import Clause, Compound, Premise, Rule
 from cfuzzy.inference._variables import Linear, Variable
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     from cfuzzy.inference._systems import InferenceSystem
 
 AGGREGATIONS = DISJUNCTIONS | {"sum": binding.SUM}
-Firing = list[int]  # slot, level, weight; the level is known only once all rules are in
+SLOTS = 2**31
 
 
 class Program(NamedTuple):
@@ -53,28 +55,31 @@ class _Compiler:
         self.stored: dict[bytes | float, int] = {}
         self.one = len(system.inputs)  # the slot of the constant 1
         self.steps: dict[tuple[int, int, int, int], int] = {}
-        self.slots: dict[Premise, tuple[int, int]] = {}
-        self.firings: dict[tuple[int, ...], list[Firing]] = {(self.one,): []}
-        self.consequents: dict[str, dict[Clause, list[Firing]]] = {
-            variable.name: {} for variable in system.outputs
-        }
+        self.ranks: dict[Premise, int] = {}
+        self.firings: list[int] = []  # slot, level, weight, ...; levels are given last
+        # Where in `firings` those of each path, and those of each consequent, start.
+        self.paths: dict[tuple[int, ...], list[int]] = defaultdict(list, {(): []})
+        self.consequents: dict[Clause, list[int]] = defaultdict(list)
         self.n_levels = 0
         self.nanoseconds = 5.0
 
     def program(self) -> Program:
         system = self.system
-        for rule in system.rules:
-            self.add_rule(rule)
-        outputs = [self.output(variable) for variable in system.outputs]
-        branches, firings = self.tree()
+        self.add_rules(system.rules)
+        clauses: dict[str, list[Clause]] = {variable.name: [] for variable in system.outputs}
+        for clause in self.consequents:
+            clauses[clause.variable].append(clause)
+        outputs = [self.output(variable, clauses[variable.name]) for variable in system.outputs]
+        branches, starts = self.tree()
+        firings = (self.firings[start : start + 3] for start in starts)
         header = [
             *(binding.LAYOUT_VERSION, len(system.inputs), len(system.outputs)),
             *(CONJUNCTIONS[system.conjunction], CONJUNCTIONS[system.implication]),
             *(AGGREGATIONS[system.aggregation], binding.DEFUZZIFIERS[system.defuzzifier]),
             system.clip,
-            *(len(self.steps), len(branches), max(map(len, self.firings)), self.n_levels),
+            *(len(self.steps), len(branches), 1 + max(map(len, self.paths)), self.n_levels),
             *(self.table(rows) for rows in (self.steps, branches, firings, outputs)),
-            min(int(self.nanoseconds + 0.5 * len(self.steps) + 0.1 * len(firings)), 10**9),
+            min(int(self.nanoseconds + 0.5 * len(self.steps) + 0.1 * len(starts)), 10**9),
         ]
         self.codes[: len(header)] = array("i", header)
         return Program(
@@ -83,7 +88,7 @@ class _Compiler:
 
     def table(self, rows: Iterable[Iterable[int]]) -> int:
         start = len(self.codes)
-        self.codes.extend(chain.from_iterable(rows))
+        self.codes.fromlist(list(chain.from_iterable(rows)))
         return start
 
     def store(self, values: Sequence[float] | NDArray[np.floating]) -> int:
@@ -101,76 +106,86 @@ class _Compiler:
         key = x, y, self.store_once(formula), len(formula) // 8
         return self.steps.setdefault(key, self.one + 1 + len(self.steps))
 
-    def slot(self, premise: Premise) -> tuple[int, int]:
-        """The input that a premise tests (compounds come after all), and the slot of its degree."""
-        if premise in self.slots:
-            return self.slots[premise]
+    def rank(self, premise: Premise) -> int:
+        """The input that a premise tests (compounds come last), times SLOTS, plus its slot."""
+        if premise in self.ranks:
+            return self.ranks[premise]
         if isinstance(premise, Clause):
             index = self.inputs[premise.variable]
             slot = self.step(clause_formula(premise, self.system.inputs[index]), index, index)
         else:
             index, formula = self.one, self.operators[premise.operator]
-            slot, *others = [self.slot(operand)[1] for operand in premise.operands] or [self.one]
+            slot, *others = [self.rank(part) % SLOTS for part in premise.operands] or [self.one]
             for other in [slot] if premise.operator == "not" else others:
                 slot = self.step(formula, slot, other)
-        self.slots[premise] = index, slot
-        return index, slot
+        return self.ranks.setdefault(premise, index * SLOTS + slot)
 
-    def add_rule(self, rule: Rule) -> None:
-        if rule.weight == 0:
-            return
-        premise, known = rule.premise, self.slots.get
-        is_and = isinstance(premise, Compound) and premise.operator == "and"
-        parts = premise[1] if is_and and premise[1] else (premise,)
-        path = [slot for _, slot in sorted([known(part) or self.slot(part) for part in parts])]  # type: ignore[arg-type]
-        for clause in rule.conclusions:
-            shared, firing = path[:-1], [path[-1], 0, self.store_once(float(rule.weight))]
-            if clause.hedges and self.system.kind == "sugeno":
-                slot = self.hedged_strength(rule, clause)
-                shared, firing = [], [slot, 0, self.store_once(1.0)]
-                clause = clause._replace(hedges=())
-            self.firings.setdefault((self.one, *shared), []).append(firing)
-            self.consequents[clause.variable].setdefault(clause, []).append(firing)
+    def add_rules(self, rules: Iterable[Rule]) -> None:
+        """Rules whose premises agree on all but the last input share a path."""
+        known, is_sugeno = self.ranks.__getitem__, self.system.kind == "sugeno"
+        store_weight = functools.cache(lambda weight: self.store_once(float(weight)))
+        for premise, conclusions, weight in rules:
+            if not weight:
+                continue
+            parts: Any = type(premise) is Compound and premise[0] == "and" and premise[1]
+            try:
+                path = sorted(map(known, parts or [premise]))
+            except KeyError:
+                path = sorted(map(self.rank, parts or [premise]))
+            slot = path.pop() % SLOTS
+            for clause in conclusions:
+                start = len(self.firings)
+                if is_sugeno and clause.hedges:
+                    self.firings += (
+                        self.hedged_strength(premise, clause, weight),
+                        0,
+                        store_weight(1),
+                    )
+                    self.paths[()].append(start)
+                    clause = clause._replace(hedges=())
+                else:
+                    self.firings += slot, 0, store_weight(weight)
+                    self.paths[tuple(path)].append(start)
+                self.consequents[clause].append(start)
 
-    def hedged_strength(self, rule: Rule, clause: Clause) -> int:
-        if "not" in clause.hedges:
-            raise ValueError(f"A Sugeno conclusion is a number, so 'not' has no meaning in: {rule}")
-        weighted = X + step("divide", 1 / rule.weight)
-        slot = self.slot(rule.premise)[1]
-        return self.step(weighted + step("power", singleton_power(clause)), slot, slot)
+    def hedged_strength(self, premise: Premise, clause: Clause, weight: float) -> int:
+        slot = self.rank(premise) % SLOTS
+        slot = self.step(X + step("divide", 1 / weight), slot, slot)
+        return self.step(strength_formula(clause), slot, slot)
 
-    def tree(self) -> tuple[list[list[int]], list[Firing]]:
+    def tree(self) -> tuple[list[list[int]], list[int]]:
         branches: list[list[int]] = []
-        firings: list[Firing] = []
+        firings: list[int] = []
         ancestors: list[list[int]] = []
-        for path in [*sorted(self.firings), ()]:
-            depth = 0
-            while depth < min(len(path), len(ancestors)) and ancestors[depth][0] == path[depth]:
+        previous: tuple[int, ...] = ()
+        for ranks in sorted(self.paths):
+            path, depth = (self.one, *ranks), 0
+            while depth < len(previous) and previous[depth] == path[depth]:
                 depth += 1
             while len(ancestors) > depth:
                 ancestors.pop()[2] = len(branches)
-            for slot in path[depth:]:
-                ancestors.append([slot, len(ancestors), 0, len(firings), len(firings)])
+            for rank in path[depth:]:
+                ancestors.append([rank % SLOTS, len(ancestors), 0, len(firings), len(firings)])
                 branches.append(ancestors[-1])
-            if path:
-                firings += self.firings[path]
-                branches[-1][4] = len(firings)
+            firings += self.paths[ranks]
+            branches[-1][4], previous = len(firings), path
+        for ancestor in ancestors:
+            ancestor[2] = len(branches)
         return branches, firings
 
-    def levels(self, firings: list[Firing]) -> tuple[int, int]:
+    def levels(self, starts: list[int]) -> tuple[int, int]:
         """Gives a consequent's rules their levels: one for all, where the methods allow."""
         system, first = self.system, self.n_levels
         scales = (system.implication, system.aggregation) == ("product", "sum")
         shared = system.aggregation == "max" or scales and system.kind != "tsukamoto"
-        for index, firing in enumerate(firings):
-            firing[1] = first if shared else first + index
-        self.n_levels += 1 if shared else len(firings)
+        for index, start in enumerate(starts):
+            self.firings[start + 1] = first if shared else first + index
+        self.n_levels += 1 if shared else len(starts)
         return first, self.n_levels
 
-    def output(self, variable: Variable) -> list[int]:
-        system, consequents = self.system, self.consequents[variable.name]
-        clauses, first_level = list(consequents), self.n_levels
-        levels = [self.levels(firings) for firings in consequents.values()]
+    def output(self, variable: Variable, clauses: list[Clause]) -> list[int]:
+        system, first_level = self.system, self.n_levels
+        levels = [self.levels(self.consequents[clause]) for clause in clauses]
         cell_fields = [0] * 5
         if system.kind == "sugeno":
             form, level_cost = "functions", 0.1 * len(self.inputs)

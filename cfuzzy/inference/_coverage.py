@@ -6,16 +6,16 @@ premise is above 0 is then a union of boxes, each a bit mask of stretches for ev
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import combinations, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
-from cfuzzy.inference._cells import turning_points
+from cfuzzy.inference._cells import cut_range, turning_points
 from cfuzzy.inference._formulas import clause_formula
-from cfuzzy.inference._rules import Clause, Premise, clauses_of
+from cfuzzy.inference._rules import Clause, Premise, Rule, clauses_of
 from cfuzzy.inference._variables import Variable
 from cfuzzy.sets._formula import run
 
@@ -26,7 +26,6 @@ MOST_GAPS = 100_000
 MOST_BOXES = 100_000  # of one premise
 MOST_WORK = 20_000_000  # boxes handled: a few seconds
 MOST_INPUTS = 250
-NILPOTENT = ("lukasiewicz", "drastic")
 
 Box = tuple[int, ...]
 Interval = tuple[float, float]
@@ -52,9 +51,13 @@ def coverage_gaps(system: "InferenceSystem") -> list[Gap]:
     space = _Space(system)
     names = [variable.name for variable in system.inputs]
     boxes: dict[str, set[Box]] = {variable.name: set() for variable in system.outputs}
+    outputs = {variable.name: variable for variable in system.outputs}
+    is_empty = functools.cache(lambda clause: _is_empty(clause, outputs[clause.variable]))
     for rule in system.rules:
         for clause in rule.conclusions if rule.weight else ():
-            boxes[clause.variable].update(space.boxes(rule.premise, False, True))
+            if system.kind != "mamdani" or not is_empty(clause):
+                is_negated = system.kind == "sugeno" and clause.hedges.count("not") % 2 == 1
+                boxes[clause.variable].update(space.fired(rule, is_negated))
     gaps = (
         Gap(output, dict(zip(names, region, strict=True)))
         for output, covered in boxes.items()
@@ -64,6 +67,12 @@ def coverage_gaps(system: "InferenceSystem") -> list[Gap]:
     if len(found) > MOST_GAPS:
         raise _too_hard(f"{MOST_GAPS:,} separate gaps, such as {found[0]},")
     return found
+
+
+def _is_empty(clause: Clause, variable: Variable) -> bool:
+    """Whether a Mamdani conclusion has no area in its output's range."""
+    cells = cut_range(variable, [clause], may_order=False)
+    return cells.form != "singletons" and not len(cells.consequents)
 
 
 def _too_hard(limit: str) -> ValueError:
@@ -88,6 +97,13 @@ class _Space:
         self.everywhere = tuple((1 << len(stretches)) - 1 for stretches in self.stretches)
         self.boxes = functools.cache(self.find_boxes)
 
+    def fired(self, rule: Rule, is_negated: bool) -> list[Box]:
+        """A negated Sugeno conclusion has no weight where its rule has full strength."""
+        boxes = self.boxes(rule.premise, False, True)
+        if is_negated and rule.weight == 1:
+            return self.overlap([boxes, self.boxes(rule.premise, True, False)])
+        return boxes
+
     def find_boxes(self, premise: Premise, is_full: bool, holds: bool) -> list[Box]:
         """Where the premise is 1 (if `is_full`) or above 0; or, unless `holds`, where it is not."""
         if isinstance(premise, Clause):
@@ -97,14 +113,29 @@ class _Space:
         operator, operands = premise
         if operator == "not":
             return self.boxes(operands[0], not is_full, not holds)
-        if operands and self.norms[operator] in NILPOTENT and is_full == (operator == "or"):
+        # Under other norms, "and" is above 0 just where all are, and "or" is 1 just where one is.
+        norm = self.norms[operator] if operands and is_full == (operator == "or") else None
+        if norm == "lukasiewicz":
             raise ValueError(
-                f"With the {self.norms[operator]} '{operator}', where '{premise}' applies is not "
-                "made of boxes. Evaluate the system on a sample of rows instead."
+                f"With the lukasiewicz '{operator}', where '{premise}' applies is not made of "
+                "boxes. Evaluate the system on a sample of rows instead."
             )
         parts = [self.boxes(operand, is_full, holds) for operand in operands]
-        if holds == (operator == "or"):
-            return [box for part in parts for box in part]
+        is_union = holds == (operator == "or")
+        if norm == "drastic":  # It matters, too, whether two operands are between 0 and 1.
+            duals = [self.boxes(operand, not is_full, holds) for operand in operands]
+            if is_union:
+                parts += map(self.overlap, combinations(duals, 2))
+            else:
+                parts = [
+                    self.overlap([part, *duals[:i], *duals[i + 1 :]])
+                    for i, part in enumerate(parts)
+                ]
+        elif not is_union:
+            return self.overlap(parts)
+        return [box for part in parts for box in part]
+
+    def overlap(self, parts: Sequence[list[Box]]) -> list[Box]:
         boxes = [self.everywhere]
         for part in parts:
             if len(boxes) * len(part) > MOST_BOXES:

@@ -14,7 +14,7 @@ from cfuzzy.inference._formulas import (
     conjunction_formula,
     disjunction_formula,
     operator_formulas,
-    singleton_power,
+    strength_formula,
 )
 from cfuzzy.inference._rules import ALWAYS, Clause, Premise, Rule
 from cfuzzy.inference._variables import Linear, Variable
@@ -146,6 +146,6 @@ def _spikes(
         if isinstance(term, Linear):
             coefficients = term.in_order(list(inputs), clause.term)
             term = term.constant + np.dot(coefficients, list(inputs.values()))
-        spikes.append((term, strength ** singleton_power(clause)))
+        spikes.append((term, run(strength_formula(clause), np.array([strength]))[0]))
     values, degrees = np.array(spikes, np.float64).reshape(-1, 2).T
     return OutputSet(values, degrees, True)

@@ -1,6 +1,7 @@
 """Reads the .fis files of MATLAB, Octave and fuzzylite."""
 
 import contextlib
+import functools
 import math
 import os
 import re
@@ -9,8 +10,9 @@ from typing import Any, NamedTuple
 
 from cfuzzy import sets
 from cfuzzy.inference import _fis_format as fis
+from cfuzzy.inference._indexed import IndexedRules
 from cfuzzy.inference._names import listed, suggestion
-from cfuzzy.inference._rules import ALWAYS, Clause, Premise, Rule, joined
+from cfuzzy.inference._rules import Rule
 from cfuzzy.inference._systems import InferenceSystem, Mamdani, Sugeno, Tsukamoto
 from cfuzzy.inference._variables import Term, Variable, linear
 
@@ -157,8 +159,7 @@ def _system(sections: dict[str, Section]) -> InferenceSystem:
         raise _Problem(
             entries["NumRules"].number, "there is no [Rules] section. Is the file whole?"
         )
-    reader = _RuleReader(inputs, outputs, kind is Sugeno)
-    rules = [reader.rule(line) for line in sections["rules"].lines] if "rules" in sections else []
+    rules = list(_rules(sections["rules"].lines, inputs, outputs)) if "rules" in sections else []
     with _at(sections["output1"].heading):  # What is left to go wrong concerns the outputs' terms.
         return kind(inputs, outputs, rules, **options)
 
@@ -247,7 +248,7 @@ def _first(count: int, kind: str, p: list[float]) -> list[float]:
 
 def _function(kind: str, p: list[float], n_inputs: int) -> Term:
     if kind == "constant":
-        return linear([], _first(1, kind, p)[0]).constant
+        return linear([], _first(1, kind, p)[0]).constant  # checked while its line is known
     if kind == "linear":
         return linear(_first(n_inputs + 1, kind, p)[:-1], p[n_inputs])
     raise ValueError(f"a Sugeno output's terms are 'constant' or 'linear', not {kind!r:.60}.")
@@ -277,53 +278,20 @@ def _shape(kind: str, p: list[float]) -> Term:
     return getattr(sets, name)(*p)
 
 
-class _RuleReader:
-    def __init__(self, inputs: list[Variable], outputs: list[Variable], is_sugeno: bool) -> None:
-        self.variables, self.n_inputs, self.is_sugeno = inputs + outputs, len(inputs), is_sugeno
-        self.term_names = [list(variable.terms) for variable in self.variables]
-        self.clauses: dict[tuple[int, str], Clause | None] = {}
-        self.pattern = re.compile(rf"{RULE}\s*+(?:[%#].*)?")
-
-    def rule(self, line: Line) -> Rule:
-        n_inputs, n_outputs = self.n_inputs, len(self.variables) - self.n_inputs
-        if not (match := self.pattern.fullmatch(line.text.lower())):
+def _rules(lines: list[Line], inputs: list[Variable], outputs: list[Variable]) -> Iterator[Rule]:
+    indexed, number = IndexedRules(inputs, outputs), functools.cache(_number)
+    pattern = re.compile(rf"{RULE}\s*+(?:[%#].*)?")
+    n_inputs, n_outputs = len(inputs), len(outputs)
+    for line in lines:
+        if not (match := pattern.fullmatch(line.text.lower())):
             example = f"{' '.join('1' * n_inputs):.40}, {' '.join('1' * n_outputs):.40} (1) : 1"
             problem = f"expected a rule like {example!r}, but found {line.text!r:.80}."
             raise _Problem(line.number, problem)
         groups = [part.split() for part in match[1].split(",")]
         words = [word for group in groups for word in group]
-        if len(words) != len(self.variables) or (len(groups) == 2 and len(groups[0]) != n_inputs):
+        if len(words) != n_inputs + n_outputs or (len(groups) == 2 and len(groups[0]) != n_inputs):
             wanted = f"{n_inputs} input and {n_outputs} output indices"
             raise _Problem(line.number, f"expected {wanted}, but found {match[1].strip()!r:.80}.")
-        weight, connective = float(match[2]), float(match[3])
-        if not 0 <= weight <= 1:
-            raise _Problem(line.number, f"a rule's weight must be from 0 to 1, not {weight}.")
-        if connective not in (1, 2):
-            raise _Problem(line.number, f"a rule ends in 1 for and or 2 for or, not {connective}.")
-        for key in enumerate(words):
-            if key not in self.clauses:
-                with _at(line):
-                    self.clauses[key] = self.clause(*key)
-        clauses = [self.clauses[key] for key in enumerate(words)]
-        premises: list[Premise] = [clause for clause in clauses[:n_inputs] if clause]
-        conclusions = tuple(clause for clause in clauses[n_inputs:] if clause)
-        if not premises:
-            return Rule(ALWAYS, conclusions, weight if connective == 1 else 0.0)
-        return Rule(joined("and" if connective == 1 else "or", premises), conclusions, weight)
-
-    def clause(self, column: int, word: str) -> Clause | None:
-        variable, names, code = self.variables[column].name, self.term_names[column], _number(word)
-        if code == 0:
-            return None
-        index, fraction = divmod(round(100 * min(abs(code), 1e9)), 100)
-        if not 1 <= index <= len(names):
-            raise ValueError(f"{variable!r:.60} has {len(names)} terms, so {word:.20} is not one.")
-        if fraction in fis.AMBIGUOUS_HEDGES:
-            raise ValueError(
-                f"{word:.20} is a power in Octave, but the hedge "
-                f"{fis.AMBIGUOUS_HEDGES[fraction]!r} in fuzzylite, which is not supported."
-            )
-        if code < 0 and self.is_sugeno and column >= self.n_inputs:
-            raise ValueError(f"{word:.20} negates a Sugeno conclusion, which is just a number.")
-        hedges = fis.HEDGES.get(fraction, (fraction / 10,))
-        return Clause(variable, names[index - 1], ("not",) * (code < 0) + hedges)
+        with _at(line):
+            rule = indexed.rule(list(map(number, words)), float(match[2]), float(match[3]))
+        yield rule

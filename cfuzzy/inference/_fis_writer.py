@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from cfuzzy.inference import _fis_format as fis
@@ -46,7 +47,10 @@ def _lines(system: "InferenceSystem") -> Iterator[str]:
     for role, variables in ("Input", system.inputs), ("Output", system.outputs):
         for index, variable in enumerate(variables, 1):
             if role == "Output" and variable.default is not None:
-                raise _refusal(f"the default of {variable.name!r}")
+                raise _refusal(
+                    f"the default of {variable.name!r}",
+                    "Write a copy whose outputs have none, or pickle the system.",
+                )
             yield from ("", f"[{role}{index}]", f"Name={_text(variable.name)}")
             yield from (f"Range={_vector(variable.range)}", f"NumMFs={len(variable.terms)}")
             for number, name in enumerate(variable.terms, 1):
@@ -90,17 +94,28 @@ def _shape(term: Any) -> tuple[str, list[float]] | None:
     kind, p = getattr(term, "kind", None), list(getattr(term, "parameters", ()))
     if kind == "singleton":
         kind, p = "triangle", p * 3
+    if kind == "piecewise_linear" and (corners := _trapezoid_corners(term.vertices)):
+        kind, p = "trapezoid", corners
     if kind == "triangle" and not all(map(math.isfinite, p)):
         kind, p = "trapezoid", [p[0], p[1], p[1], p[2]]
-    if kind in (
-        "trapezoid",
-        "pi_curve",
-    ):  # Other readers would divide by a shoulder's endless slope.
+    if kind in ("trapezoid", "pi_curve"):
+        # Other readers would divide by a shoulder's endless slope.
         p[1], p[2] = p[0] if math.isinf(p[0]) else p[1], p[3] if math.isinf(p[3]) else p[2]
     for word, (ours, places) in fis.SHAPES.items():
         if ours == kind:
             return word, [p[places.index(place)] for place in range(len(p))]
     return None
+
+
+def _trapezoid_corners(vertices: Sequence[tuple[float, float]]) -> list[float] | None:
+    """The trapezoid or shoulder that lines through these points make, if they make one."""
+    runs = [(degree, [x for x, _ in run]) for degree, run in groupby(vertices, lambda v: v[1])]
+    degrees, xs = [degree for degree, _ in runs], [x for _, x in runs]
+    if degrees not in ([0, 1, 0], [0, 1], [1, 0], [1]):
+        return None
+    rise = [xs[0][-1], xs[1][0]] if degrees[0] == 0 else [-math.inf] * 2
+    fall = [xs[-2][-1], xs[-1][0]] if degrees[-1] == 0 else [math.inf] * 2
+    return rise + fall
 
 
 class _Inexpressible(Exception):

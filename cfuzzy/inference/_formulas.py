@@ -36,9 +36,10 @@ def operator_formulas(conjunction: str, disjunction: str) -> dict[str, bytes]:
     }
 
 
-def singleton_power(clause: Clause) -> float:
-    """What a hedged Sugeno conclusion raises its rule's strength to, as in Octave."""
-    power = 1.0
-    for hedge in clause.hedges:
-        power /= power_of(hedge)
-    return power
+def strength_formula(clause: Clause) -> bytes:
+    """The weight of a Sugeno conclusion whose rule has strength x, with hedges as in Octave."""
+    formula = X
+    for hedge in reversed(clause.hedges):
+        formula += COMPLEMENT if hedge == "not" else step("power", 1 / power_of(hedge))
+    has_fired = X + X + step("t_conorm", DISJUNCTIONS["drastic"])  # 1 where x > 0, or else 0
+    return formula + has_fired + step("t_norm", CONJUNCTIONS["min"])

@@ -1,6 +1,6 @@
-"""Reads rules from text.
+"""Reads rules from text. Signs such as `==` and `=>` arrive as the keywords that they stand for.
 
-rule       = [number] "if" premise "then" (effects | "nothing") [weight]
+rule       = "if" premise [","] "then" (effects | "nothing") [weight]
 effects    = conclusion {("and" | ",") conclusion}
 premise    = both {"or" both}
 both       = operand {"and" operand}
@@ -10,25 +10,42 @@ clause     = name "is" {"not" | hedge} name ["^" number]
 weight     = "with" number | "(" number ")"
 """
 
-import math
+import functools
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from cfuzzy.inference._names import suggestion
-from cfuzzy.inference._rules import ALWAYS, BARE_WORD, Clause, Compound, Premise, Rule, joined
+from cfuzzy.inference._rules import ALWAYS, Clause, Compound, Premise, Rule, joined, quoted
+from cfuzzy.inference._tokens import END, Tokens
 from cfuzzy.inference._variables import Variable
 from cfuzzy.sets._operators import HEDGES
 
-TOKEN = rf""""(?:[^"]|"")*+"|'(?:[^']|'')*+'|#.*|[(),;^]|{BARE_WORD}"""
-END = ""  # the token after the last
 PUNCTUATION = frozenset([END, *"(),;^"])
-AFTER_CLAUSE = PUNCTUATION - {"^"} | {"and", "or", "then", "with", "if"}
+AFTER_NAME = PUNCTUATION | {"and", "or", "then", "with", "if"}
+AFTER_CLAUSE = AFTER_NAME - {"^"}
 MOST_WORDS = 40  # in a name or a run of hedges
 DEEPEST = 100
-SHOWN = 120  # characters on each side of an error
+_new = tuple.__new__  # makes a named tuple in half the time that its class takes
+
+
+@functools.lru_cache(1024)
+def _alone(conclusion: Clause) -> tuple[Clause]:
+    """Shared between rules, since each new tuple is work for the garbage collector."""
+    return (conclusion,)
+
+
+class _Phrases(dict[str, Any]):
+    """The clause that three words such as "a is low" make, or None if they need parsing."""
+
+    def __init__(self, variables: Mapping[str, Variable]) -> None:
+        self.variables = variables
+
+    def __missing__(self, phrase: str) -> Clause | None:
+        name, _, term = phrase.partition(" is ")
+        is_known = name in self.variables and term in self.variables[name].terms
+        is_plain = is_known and (quoted(name), quoted(term)) == (name, term)
+        return self.setdefault(phrase, Clause(name, term) if is_plain else None)
 
 
 class Parser:
@@ -39,223 +56,185 @@ class Parser:
             "input": {variable.name: variable for variable in inputs},
             "output": {variable.name: variable for variable in outputs},
         }
-        self.known: dict[tuple[str, str, str], Clause] = {}
-        self.tokenize = re.compile(TOKEN)
+        self.phrases = {role: _Phrases(variables) for role, variables in self.variables.items()}
+
+    @functools.cached_property
+    def tokens(self) -> Tokens:
+        variables = [*self.variables["input"].values(), *self.variables["output"].values()]
+        return Tokens(name for variable in variables for name in (variable.name, *variable.terms))
 
     def rules(self, text: str, first_number: int) -> Iterator[Rule]:
         """A rule may run over several lines, and a line may hold several rules."""
-        self.start(text)
-        number = first_number
-        while self.keys[self.at] != END:
-            if not self.accept(";"):
-                self.where = f"Rule {number}"
-                yield self.rule()
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        has_lines = "\n" in text
+        number, line = first_number, 1
+        for part in re.split(r"\n(?=[ \t]*+if )", text) if has_lines else [text]:
+            if rule := self.plain_rule(part):
+                yield rule
                 number += 1
+            else:
+                tokens = self.tokens
+                tokens.start(part, "", line if has_lines else None)
+                while tokens.keys[tokens.at] != END:
+                    if not tokens.accept(";"):
+                        tokens.where = f"Rule {number}"
+                        yield self.rule()
+                        number += 1
+            line += 1 + part.count("\n")
+
+    def plain_rule(self, text: str) -> Rule | None:
+        """A short cut for "if a is b and ... then c is d", of which large systems are made."""
+        before, _, after = text.strip().partition(" then ")
+        if before[:3] == "if " and (conclusion := self.phrases["output"][after]):
+            premises = tuple(map(self.phrases["input"].__getitem__, before[3:].split(" and ")))
+            if all(premises):
+                premise = _new(Compound, ("and", premises)) if len(premises) > 1 else premises[0]
+                return _new(Rule, (premise, _alone(conclusion), 1.0))
+        return None
 
     def cell(self, text: str, role: str, variable: str, where: str) -> Clause:
         """The clause for a table's cell, which holds what would follow `is`."""
         if text in self.variables[role][variable].terms:
             return Clause(variable, text)
-        self.start(text)
-        self.where = where
-        clause = self.term(self.variables[role][variable])
-        self.expect(END, "nothing more")
+        self.tokens.start(text, where)
+        clause = self.term(self.variables[role][variable], [])
+        self.tokens.expect(END, "nothing more")
         return clause
 
-    def start(self, text: str) -> None:
-        self.lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
-        self.tokens: list[str] = []
-        self.line_ends = []
-        for line in self.lines:
-            self.tokens += self.tokenize.findall(line)
-            if self.tokens and self.tokens[-1][0] == "#":
-                self.tokens.pop()
-            self.line_ends.append(len(self.tokens))
-        self.tokens += [END] * 4
-        self.keys = list(map(str.lower, self.tokens))
-        self.at = 0
-
-    def accept(self, key: str) -> bool:
-        found = self.keys[self.at] == key
-        self.at += found
-        return found
-
-    def expect(self, key: str, wanted: str) -> None:
-        if not self.accept(key):
-            self.fail_wanting(wanted)
-
-    def is_numbering(self, at: int) -> bool:
-        return self.keys[at + 1] == "if" and self.keys[at].rstrip(".:").isdecimal()
-
     def rule(self) -> Rule:
-        self.at += self.is_numbering(self.at)
-        self.expect("if", "'if'")
+        tokens = self.tokens
+        if not tokens.accept("if") and tokens.at not in tokens.symbolic:
+            tokens.fail_wanting("'if'")
         premise = self.premise(0)
-        self.expect("then", "'and', 'or' or 'then'")
-        is_idle = self.keys[self.at] == "nothing" and not self.variable_ahead("output")
-        conclusions = [] if is_idle and self.accept("nothing") else [self.conclusion()]
-        while conclusions and (self.accept("and") or self.accept(",")):
+        tokens.accept(",")
+        tokens.expect("then", "'and', 'or' or 'then'")
+        is_idle = tokens.keys[tokens.at] == "nothing" and not self.variable_ahead("output")
+        conclusions = [] if is_idle and tokens.accept("nothing") else [self.conclusion()]
+        while conclusions and (tokens.accept("and") or tokens.accept(",")):
             conclusions.append(self.conclusion())
         weight = 1.0
-        if (bracketed := self.accept("(")) or self.accept("with"):
-            weight = self.number("a weight from 0 to 1", 0, 1)
+        bracketed = tokens.at not in tokens.symbolic and tokens.accept("(")
+        if bracketed or tokens.accept("with"):
+            weight = tokens.number("a weight from 0 to 1", 0, 1)
             if bracketed:
-                self.expect(")", "')'")
-        if self.keys[self.at] not in (END, ";", "if") and not self.is_numbering(self.at):
-            self.fail_wanting("'and', 'with' or the 'if' of another rule")
+                tokens.expect(")", "')'")
+        if tokens.keys[tokens.at] not in (END, ";", "if") and tokens.at not in tokens.symbolic:
+            tokens.fail_wanting("'and', 'with' or the 'if' of another rule")
         return Rule(premise, tuple(conclusions), weight)
 
     def premise(self, depth: int) -> Premise:
+        tokens = self.tokens
         alternatives, operands = [], []
         while True:
             operands.append(self.known_clause("input") or self.operand(depth))
-            key = self.keys[self.at]
+            key = tokens.keys[tokens.at]
             if key != "and":
                 alternatives.append(joined("and", operands))
                 if key != "or":
                     return joined("or", alternatives)
                 operands = []
-            self.at += 1
+            tokens.at += 1
 
     def operand(self, depth: int) -> Premise:
+        tokens = self.tokens
         if depth > DEEPEST:
-            self.fail(f"brackets and 'not' may nest at most {DEEPEST} deep.")
-        if self.accept("("):
+            tokens.fail(f"brackets and 'not' may nest at most {DEEPEST} deep.")
+        if tokens.accept("("):
             premise = self.premise(depth + 1)
-            self.expect(")", "'and', 'or' or ')'")
+            tokens.expect(")", "'and', 'or' or ')'")
             return premise
-        if self.keys[self.at] in ("not", "always") and not self.variable_ahead("input"):
-            if self.accept("always"):
+        if tokens.keys[tokens.at] in ("not", "always") and not self.variable_ahead("input"):
+            if tokens.accept("always"):
                 return ALWAYS
-            self.at += 1
+            tokens.at += 1
             return Compound("not", (self.operand(depth + 1),))
         return self.clause("input")
 
     def conclusion(self) -> Clause:
-        bracketed = self.accept("(")
+        bracketed = self.tokens.accept("(")
         clause = self.known_clause("output") or self.clause("output")
         if bracketed:
-            self.expect(")", "')'")
+            self.tokens.expect(")", "')'")
         return clause
 
     def known_clause(self, role: str) -> Clause | None:
-        at = self.at
-        if self.keys[at + 1] == "is" and self.keys[at + 3] in AFTER_CLAUSE:
-            clause = self.known.get((role, self.tokens[at], self.tokens[at + 2]))
-            if clause:
-                self.at += 3
-            return clause
-        return None
+        tokens = self.tokens
+        at = tokens.at
+        if tokens.keys[at + 1] != "is" or tokens.keys[at + 3] not in AFTER_CLAUSE:
+            return None
+        clause: Clause | None = self.phrases[role][" ".join(tokens.words[at : at + 3])]
+        if clause:
+            tokens.at += 3
+        return clause
 
     def variable_ahead(self, role: str) -> tuple[Variable, int] | None:
         """The variable that the coming words name, and the position of the `is` after them."""
-        for end in range(self.at + 1, self.at + MOST_WORDS):
-            if self.keys[end - 1] in PUNCTUATION:
+        tokens = self.tokens
+        for end in range(tokens.at + 1, tokens.at + MOST_WORDS):
+            if tokens.keys[end - 1] in PUNCTUATION:
                 break
-            if self.keys[end] == "is" and self.name(self.at, end) in self.variables[role]:
-                return self.variables[role][self.name(self.at, end)], end
+            if tokens.keys[end] == "is" and tokens.name(tokens.at, end) in self.variables[role]:
+                return self.variables[role][tokens.name(tokens.at, end)], end
         return None
 
     def clause(self, role: str) -> Clause:
-        first = self.at
-        found = self.variable_ahead(role)
-        if not found:
-            self.fail_on_variable(role)
-        self.at = found[1] + 1
-        clause = self.term(found[0])
-        if self.at == first + 3:
-            self.known[role, self.tokens[first], self.tokens[first + 2]] = clause
+        tokens = self.tokens
+        first = tokens.at
+        variable, verb = self.variable_ahead(role) or self.fail_on_variable(role)
+        tokens.at = verb + 1
+        clause = self.term(variable, ["not"] if tokens.words[verb] in ("~=", "!=") else [])
+        if tokens.at == first + 3:
+            self.phrases[role][" ".join(tokens.words[first : tokens.at])] = clause
         return clause
 
-    def term(self, variable: Variable) -> Clause:
-        if self.keys[self.at] in PUNCTUATION:
-            self.fail_wanting(f"a term of {variable.name!r}")
-        ends = self.ends_of_term()
-        hedges: list[str | float] = []
+    def term(self, variable: Variable, hedges: list[str | float]) -> Clause:
+        tokens = self.tokens
+        if tokens.keys[tokens.at] in PUNCTUATION:
+            tokens.fail_wanting(f"a term of {variable.name!r}")
+        last = self.end_of_name()
         # A term that is itself called "very high" wins over the hedge.
-        while not (end := self.longest_term(variable.terms, ends)):
-            if self.at + 1 >= ends[-1] or self.keys[self.at] not in ("not", *HEDGES):
-                name = self.name(self.at, ends[-1])
-                advice = suggestion(name, variable.terms)
-                self.fail(f"{variable.name!r} has no term {name!r:.60}. {advice}")
-            hedges.append(self.keys[self.at])
-            self.at += 1
-        name, self.at = self.name(self.at, end), end
-        if self.accept("^"):
-            hedges.append(self.number("a power from 0.001 to 1000", 0.001, 1000))
+        while not (end := self.longest_term(variable.terms, last)):
+            if tokens.at + 1 >= last or tokens.keys[tokens.at] not in ("not", *HEDGES):
+                name = tokens.name(tokens.at, last)
+                advice = self.other_owner(name) + suggestion(name, variable.terms)
+                tokens.fail(f"{variable.name!r} has no term {name!r:.60}. {advice}")
+            hedges.append(tokens.keys[tokens.at])
+            tokens.at += 1
+        name, tokens.at = tokens.name(tokens.at, end), end
+        if tokens.accept("^"):
+            hedges.append(tokens.number("a power from 0.001 to 1000", 0.001, 1000))
         return Clause(variable.name, name, tuple(hedges))
 
-    def ends_of_term(self) -> range:
-        end = self.at + 1
-        while end < self.at + MOST_WORDS and self.keys[end] not in AFTER_CLAUSE | {"^"}:
-            end += 1
-        return range(self.at + 1, end + 1)
+    def end_of_name(self, stops: frozenset[str] = AFTER_NAME) -> int:
+        tokens = self.tokens
+        for end in range(tokens.at + 1, tokens.at + MOST_WORDS):
+            if tokens.keys[end] in stops or end in tokens.symbolic:
+                break
+        return end
 
-    def longest_term(self, terms: Mapping[str, object], ends: range) -> int | None:
-        return next(
-            (end for end in reversed(ends) if end > self.at and self.name(self.at, end) in terms),
-            None,
-        )
+    def longest_term(self, terms: Mapping[str, object], last: int) -> int | None:
+        first = self.tokens.at
+        ends = range(last, first, -1)
+        return next((end for end in ends if self.tokens.name(first, end) in terms), None)
 
-    def name(self, first: int, end: int) -> str:
-        token = self.tokens[first]
-        if end == first + 1 and _is_quoted(token):
-            return token[1:-1].replace(token[0] * 2, token[0])
-        return " ".join(self.tokens[first:end])
-
-    def number(self, wanted: str, low: float, high: float) -> float:
-        try:
-            value = float(self.tokens[self.at])
-        except ValueError:
-            value = math.nan
-        if not low <= value <= high:
-            self.fail_wanting(wanted)
-        self.at += 1
-        return value
+    def other_owner(self, term: str) -> str:
+        """A sentence with a variable that has this term, if there is one."""
+        for variables in self.variables.values():
+            for name, variable in variables.items():
+                if term in variable.terms:
+                    return f"It is a term, as in: {Clause(name, term)}. "
+        return ""
 
     def fail_on_variable(self, role: str) -> NoReturn:
-        if self.keys[self.at] in AFTER_CLAUSE:
-            self.fail_wanting(f"the name of an {role}")
-        end = self.at + 1
-        while end < self.at + MOST_WORDS and self.keys[end] not in AFTER_CLAUSE | {"is"}:
-            end += 1
-        name = self.name(self.at, end if self.keys[end] == "is" else self.at + 1)
+        tokens = self.tokens
+        if tokens.keys[tokens.at] in AFTER_CLAUSE:
+            tokens.fail_wanting(f"the name of an {role}")
+        end = self.end_of_name(AFTER_CLAUSE | {"is"})
+        name = tokens.name(tokens.at, end if tokens.keys[end] == "is" else tokens.at + 1)
         if name in self.variables[role]:
-            self.at += 1
-            self.fail_wanting("'is'")
+            tokens.at += 1
+            tokens.fail_wanting("'is'")
         other = "output" if role == "input" else "input"
         problem = f"is not an {role}" + f" but an {other}" * (name in self.variables[other])
-        self.fail(f"{name!r:.60} {problem}. {suggestion(name, self.variables[role])}")
-
-    def fail_wanting(self, wanted: str) -> NoReturn:
-        token = self.tokens[self.at]
-        self.fail(f"expected {wanted}, but {f'found {token!r:.60}' if token else 'the text ends'}.")
-
-    def fail(self, problem: str) -> NoReturn:
-        token = self.tokens[self.at]
-        at = max(self.at - (token == END), 0)
-        row = next((i for i, end in enumerate(self.line_ends) if end > at), 0)
-        line, first = self.lines[row], self.line_ends[row - 1] if row else 0
-        match = next(islice(self.tokenize.finditer(line), at - first, None), None)
-        column = 0 if match is None else match.start() if token else match.end()
-        if token.startswith(("'", '"')) and not _is_quoted(token):
-            problem = "this quotation mark is never closed."
-        before = line[max(column - SHOWN, 0) : column].replace("\t", " ").lstrip()
-        place = f"line {row + 1}, " * (len(self.lines) > 1) + f"column {column + 1}"
-        raise ValueError(
-            f"{self.where} ({place}): {problem}\n"
-            f"    {before}{line[column : column + SHOWN]}\n"
-            f"    {' ' * _width(before)}{'^' * max(_width(token[:SHOWN]), 1)}"
-        )
-
-
-def _is_quoted(token: str) -> bool:
-    return len(token) > 1 and token[0] in "\"'" and token[-1] == token[0]
-
-
-def _width(text: str) -> int:
-    """The columns that text fills in a terminal."""
-    return sum(
-        0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF")
-        for letter in text
-    )
+        advice = self.other_owner(name) + suggestion(name, self.variables[role])
+        tokens.fail(f"{name!r:.60} {problem}. {advice}")

@@ -1,13 +1,13 @@
 """Rules as values, and as the text that gives them back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from cfuzzy.sets._operators import HEDGES
 
 KEYWORDS = frozenset(["if", "then", "is", "and", "or", "not", "with", "always", *HEDGES])
-BARE_WORD = r"[^\s(),;^#]+"
+QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}  # noqa: RUF001
 
 
 class Clause(NamedTuple):
@@ -60,12 +60,16 @@ class Rule(NamedTuple):
 
 
 def quoted(name: str) -> str:
-    if re.fullmatch(BARE_WORD, name) and name[0] not in "\"'" and name.lower() not in KEYWORDS:
+    if (
+        re.fullmatch(r"[^\s(),;^#]+", name)
+        and name[0] not in QUOTES
+        and name.lower() not in KEYWORDS
+    ):
         return name
     return '"' + name.replace('"', '""') + '"'
 
 
-def joined(operator: str, operands: list[Premise]) -> Premise:
+def joined(operator: str, operands: Sequence[Premise]) -> Premise:
     return operands[0] if len(operands) == 1 else Compound(operator, tuple(operands))
 
 

@@ -16,9 +16,10 @@ from cfuzzy.inference._c_header import write_c_header
 from cfuzzy.inference._compile import AGGREGATIONS, Program, compile_system
 from cfuzzy.inference._coverage import Gap, coverage_gaps
 from cfuzzy.inference._explain import Explanation, explain
+from cfuzzy.inference._fis_format import DEFUZZIFIERS, T_CONORMS, T_NORMS
 from cfuzzy.inference._fis_writer import write_fis
 from cfuzzy.inference._formulas import CONJUNCTIONS, DISJUNCTIONS
-from cfuzzy.inference._names import listed
+from cfuzzy.inference._names import listed, suggestion
 from cfuzzy.inference._rules import Rule
 from cfuzzy.inference._tables import gather_rules
 from cfuzzy.inference._variables import Linear, Variable
@@ -26,6 +27,8 @@ from cfuzzy.sets import MembershipFunction
 
 Variables = Variable | Iterable[Variable]
 WEIGHTED = ("weighted-average", "weighted-sum")
+# MATLAB's spellings, and the full words.
+SYNONYMS = T_NORMS | T_CONORMS | DEFUZZIFIERS | {"minimum": "min", "maximum": "max"}
 
 
 class InferenceSystem(binding.Evaluator):
@@ -63,7 +66,9 @@ class InferenceSystem(binding.Evaluator):
             "defuzzifier": self._defuzzifiers,
         }
         for option in choices.keys() & options.keys():
-            choice(options[option], option, choices[option])
+            if isinstance(value := options[option], str) and SYNONYMS.get(value) in choices[option]:
+                value = SYNONYMS[value]
+            options[option] = choice(value, option, choices[option])
         if options["clip"] not in (True, False):
             raise TypeError(f"clip must be True or False, but got {options['clip']!r:.60}.")
         if not isinstance(options["name"], str):
@@ -134,7 +139,11 @@ class InferenceSystem(binding.Evaluator):
 
     def replace(self, **changes: Any) -> Self:
         """A new system with some of the constructor's arguments changed."""
-        return type(self)(**self._arguments() | changes)
+        arguments = self._arguments()
+        for name in changes.keys() - arguments.keys():
+            advice = suggestion(name, arguments)
+            raise TypeError(f"{type(self).__name__} has no argument {name!r}. {advice}")
+        return type(self)(**arguments | changes)
 
     def _arguments(self) -> dict[str, Any]:
         return {"inputs": self.inputs, "outputs": self.outputs, "rules": self.rules} | self._options

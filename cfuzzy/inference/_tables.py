@@ -1,10 +1,12 @@
 """Gathers a system's rules from text, tables and other systems' rules."""
 
+import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from cfuzzy._arrays import column_names
 from cfuzzy._options import real_number
+from cfuzzy.inference._indexed import IndexedRules
 from cfuzzy.inference._names import listed, suggestion
 from cfuzzy.inference._parser import Parser
 from cfuzzy.inference._rules import Clause, Premise, Rule, clauses_of, joined
@@ -61,6 +63,7 @@ def gather_rules(
 class _Reader:
     def __init__(self, inputs: Sequence[Variable], outputs: Sequence[Variable]) -> None:
         self.parser = Parser(inputs, outputs)
+        self.indexed = IndexedRules(inputs, outputs)
         self.columns = [("input", v) for v in inputs] + [("output", v) for v in outputs]
         self.names = [variable.name for _, variable in self.columns]
         self.cells: dict[tuple[int, str], Clause | None] = {}
@@ -80,13 +83,20 @@ class _Reader:
     def from_row(self, row: Any, number: int) -> Rule:
         cells = self.by_name(row, number) if isinstance(row, Mapping) else row
         cells = list(cells) if isinstance(cells, Iterable) else [cells]
+        if len(cells) == len(self.columns) + 2 and all(isinstance(c, numbers.Real) for c in cells):
+            *indices, weight, connective = map(float, cells)
+            try:
+                return self.indexed.rule(indices, weight, connective)
+            except ValueError as error:
+                raise ValueError(f"Rule {number}: {error}") from None
         if len(cells) - len(self.columns) not in (0, 1):
             raise ValueError(
                 f"Rule {number} must be text, or a row with a term for each of "
-                f"{listed(self.names)} and perhaps a weight, but got {row!r:.80}."
+                f"{listed(self.names)} and perhaps a weight (or MATLAB's row of "
+                f"{len(self.columns) + 2} numbers), but got {row!r:.80}."
             )
-        weight = cells.pop() if len(cells) > len(self.columns) else None
-        weight = 1.0 if _is_missing(weight) else _checked_weight(weight, number)
+        given = cells.pop() if len(cells) > len(self.columns) else None
+        weight = 1.0 if _is_missing(given) else _checked_weight(given, number)
         premises: list[Premise] = []
         conclusions: list[Clause] = []
         for index, cell in enumerate(cells):

@@ -55,7 +55,8 @@ def test_gaps_are_exact_boxes():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_gaps_are_where_evaluation_gives_nan(seed):
+@pytest.mark.parametrize("norms", [("min", "max"), ("drastic", "drastic")])
+def test_gaps_are_where_evaluation_gives_nan(seed, norms):
     rng = np.random.default_rng(seed)
 
     def premise(depth):
@@ -69,8 +70,8 @@ def test_gaps_are_where_evaluation_gives_nan(seed):
 
     inputs = [cf.Variable(name, (0, 6), terms()) for name in "abc"]
     outputs = [cf.Variable(name, (0, 1), {"one": 1}) for name in "yz"]
-    rules = [f"if {premise(2)} then {name} is one" for name in "yyz"]
-    system = cf.Sugeno(inputs, outputs, rules, conjunction="min", disjunction="max")
+    rules = [f"if {premise(2)} then {end} one" for end in ("y is", "y is not", "z is")]
+    system = cf.Sugeno(inputs, outputs, rules, conjunction=norms[0], disjunction=norms[1])
     grid = np.array(list(itertools.product(np.arange(0, 6.5, 0.5), repeat=3)))
     counts = {"y": np.zeros(len(grid)), "z": np.zeros(len(grid))}
     with warnings.catch_warnings(action="ignore", category=cf.NoRuleFiredWarning):
@@ -79,6 +80,11 @@ def test_gaps_are_where_evaluation_gives_nan(seed):
             counts[gap.output] += ((low <= grid) & (grid <= high)).all(axis=1)
             assert np.isnan(system(gap.example)[gap.output])
         assert_array_equal(np.transpose(list(counts.values())), np.isnan(system.evaluate(grid)))
+
+
+def test_a_conclusion_outside_the_range_covers_nothing(by_levels):
+    system = by_levels([cf.triangle(2, 3, 4), cf.triangle(0, 0.5, 1)])
+    assert [gap.region for gap in system.coverage_gaps()] == [{"x0": (0, 1), "x1": (0, 0)}]
 
 
 def test_one_missing_rule_among_many_is_found():

@@ -328,3 +328,18 @@ def test_saved_systems_agree_with_fuzzylite(saved_systems):
             result = system.evaluate(X)
         spans = np.nanmax(expected, axis=0) - np.nanmin(expected, axis=0)
         assert_allclose(result / spans, expected / spans, rtol=0, atol=3e-4, err_msg=path.name)
+
+
+@pytest.mark.parametrize(
+    "degrees", [[0, 1, 0, 0], [0, 1, 1, 0], [0, 0, 1, 1], [1, 0, 0, 0], [1, 1, 1, 1]]
+)
+def test_lines_that_make_a_trapezoid_are_written_as_one(by_levels, degrees, tmp_path):
+    term, x = cf.piecewise_linear([0.1, 0.3, 0.3, 0.9], degrees), np.arange(-5, 16) / 10
+    assert_allclose(rewritten(by_levels([term]), tmp_path).outputs[0]["t0"](x), term(x))
+    with pytest.raises(ValueError, match="cannot hold term 't0'"):
+        by_levels([cf.piecewise_linear([0, 1], [0, 0.5])]).write_fis(tmp_path / "half.fis")
+
+
+def test_a_negated_sugeno_conclusion_survives(by_levels, tmp_path):
+    system = rewritten(by_levels([0, 10], hedges=["", "not"], kind=cf.Sugeno), tmp_path)
+    assert system(0.25, 0.25)["y"] == pytest.approx(7.5)

@@ -126,7 +126,7 @@ def test_names_need_no_quotes_where_they_are_clear():
             "if food is tasty and then tip is cheap",
             "expected the name of an input, but found 'then'",
         ),
-        ("if food is tasty", "but the text ends"),
+        ("if food is tasty", "but the rule ends"),
         ("if food is tasty then tip is cheap with 2", "a weight from 0 to 1, but found '2'"),
         ("if food is tasty then tip is cheap with nan", "a weight from 0 to 1"),
         ("if food is tasty then tip is cheap with 0,5", "found ','"),
@@ -207,6 +207,7 @@ def test_mangled_text_parses_or_gives_a_clear_error():
     rule = "if ( a is not very on ^ 2 or b is 'off' ) and c is on then y is one with 0.5"
     words = rule.split()
     extras = [*words, '"', "'", "\n", "#", ";", ",", "\0", "İ", "always", "nothing", "1.", ""]
+    extras += ["=>", "==", "~=", "&", "|", ".", "%", "“", "R1:"]
     n_parsed = 0
     for _ in range(1500):
         mangled = list(words)
@@ -216,8 +217,73 @@ def test_mangled_text_parses_or_gives_a_clear_error():
         try:
             system = strength_system(" ".join(mangled))
         except ValueError as error:
-            assert str(error).startswith(("Rule ", "A Sugeno conclusion"))
+            assert str(error).startswith("Rule ")
         else:
             n_parsed += 1
             assert system.replace(rules=list(map(str, system.rules))).rules == system.rules
     assert n_parsed > 50
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a==on & b~=off => y=one (0.5)\nc==on | a==off => y=two (1)",
+        "a==on&&b!=off=>y=one with 0.5\nc==on||a==off=>y=two",
+        "1. (a==on) & (b~=off) => (y=one)(0.5)\n2. (c==on) | (a==off) => (y=two)(1)",
+        "(a==on) & (b~=off) => (y=one) with 0.5\n(c==on) | (a==off) => (y=two)",
+        "R1: If a is on and b is not off, then y is one with 0.5.\n"
+        "R2: If c is on or a is off, then y is two.",
+        "RULE 1 : IF a IS on AND b IS NOT off THEN y IS one WITH 0.5;\n"
+        "RULE 2 : IF c IS on OR a IS off THEN y IS two;",
+        "- if a = on and b != off then y = one (0.5)\n• if c = on or a = off then y = two",
+        "% note\nif “a” is on and b is not off then y is one with .5 // why\n"
+        "if c is on or a is off then y is two % if a is on then y is one",
+        "1. if a = on and b is not off then y is one (0.5) 2. if c is on or a is off then y is two",
+    ],
+)
+def test_other_notations(text):
+    assert list(map(str, strength_system(text).rules)) == [
+        "if a is on and b is not off then y is one with 0.5",
+        "if c is on or a is off then y is two",
+    ]
+
+
+@pytest.mark.parametrize("name", ["R&D", ">=5", "on %", "a|b", "approx.", "on // off", "&", "=>"])
+def test_signs_in_names_are_letters(name):
+    inputs = [cf.Variable(name, (0, 1), {name: ON["on"], "on": ON["off"]})]
+    for template in "if {0} is {0} then y is one", "IF ({0} is {0}) then y is one":
+        assert strength_system(template.format(name), inputs)(A)["y"] == A
+
+
+def test_a_plain_line_may_continue_on_the_next():
+    rules = strength_system(
+        "if a is on then y is one\nwith 0.5\nif a is on and b is on then y is one\n and y is two"
+    ).rules
+    assert [(rule.weight, len(rule.conclusions)) for rule in rules] == [(0.5, 1), (1, 2)]
+
+
+def test_errors_say_whose_term_a_word_is(tipper):
+    with pytest.raises(ValueError, match="'good' is not an input.*as in: service is good"):
+        tipper.replace(rules="if service is poor or good then tip is cheap")
+    with pytest.raises(ValueError, match=r"Rule 2 \(line 2, column 22\).*no term 'chep'\."):
+        tipper.replace(rules="food==tasty => tip=cheap\nservice==poor => tip=chep\nfood==tasty =>")
+
+
+def test_matlabs_rule_list(tipper):
+    rows = np.array([[1, 1, 1, 1, 2], [2, 0, 2, 1, 1], [3, 2, 3, 1, 2]])
+    assert tipper.replace(rules=rows).rules == tipper.rules
+    (rule,) = tipper.replace(rules=[[-1, 2.2, 3, 0.5, 1]]).rules
+    assert str(rule).startswith("if service is not poor and food is very tasty then")
+    for index in 3, np.nan, np.inf:
+        with pytest.raises(ValueError, match="Rule 1: 'food' has 2 terms"):
+            tipper.replace(rules=[[1, index, 1, 1, 1]])
+
+
+@pytest.mark.parametrize(
+    ("hedges", "expected"),
+    [("not", [0, 0.75, 0]), ("not very", [0, 0.5, 0]), ("very", [0, 0.5, 1])],
+)
+def test_hedges_on_a_sugeno_conclusion_act_on_its_strength(hedges, expected, variant):
+    system = strength_system(f"if a is on then y is {hedges} one; if always then y is two")
+    assert system([0, 0.25, 1], 0, 0)["y"] - 2 == pytest.approx(expected)
+    assert system.explain(0.25, 0, 0).output_sets["y"].degrees == pytest.approx([expected[1], 1])

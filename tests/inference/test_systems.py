@@ -274,3 +274,19 @@ def test_partitions():
 def test_errors(tipper, call, message):
     with pytest.raises((ValueError, TypeError, KeyError, MemoryError), match=message):
         call(tipper)
+
+
+def test_options_take_other_spellings(tipper):
+    system = tipper.replace(conjunction="minimum", implication="prod", aggregation="maximum")
+    assert (system.conjunction, system.implication, system.aggregation) == ("min", "product", "max")
+    with pytest.raises(ValueError, match="but got 'prod'"):
+        tipper.replace(disjunction="prod")
+
+
+def test_misplaced_arguments_get_advice(tipper):
+    with pytest.raises(TypeError, match="Did you mean 'defuzzifier'"):
+        tipper.replace(defuzz="mom")
+    with pytest.raises(TypeError, match="option of evaluate"):
+        tipper(service=1, food=1, resolution=101)
+    with pytest.raises(ValueError, match="infinite.*clip=True"):
+        tipper(service=np.inf, food=1)
