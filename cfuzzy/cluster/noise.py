@@ -69,7 +69,10 @@ class Trial:
         last = int(np.searchsorted(cumulative, LEAST_SHARE / self.model.n_clusters))
         if last == len(members) or self.distances[members[last]] > self.model.noise:
             return 0.0
-        count = min(max(last + 1, 5), len(members))
+        # In discrete data one row can be much of a cluster, and it says nothing of the spread.
+        if len(members) > 1 and 0.1 < cumulative[0] / cumulative[-1] < 0.75:
+            roots, cumulative = roots[1:], cumulative[1:] - cumulative[0]
+        count = min(max(last + 1, 5), len(roots))
         # No normal cluster varies less than a round one.
         least_variation = np.sqrt(2 / 9 / self.model.n_features)
         while True:

@@ -99,11 +99,12 @@ class Clustering:
         if self.memberships is None:
             raise ValueError("This fit kept no memberships. Fit with memberships=True.")
         memberships, labels = np.asarray(self.memberships), np.asarray(self.labels)
-        cores = []
-        for k, column in enumerate(memberships.T):
-            members = np.flatnonzero((labels == k) & (column >= threshold))
-            cores.append(members[np.argsort(-column[members], kind="stable")])
-        return cores
+        strengths = memberships[np.arange(len(labels)), labels]
+        rows = np.flatnonzero((labels >= 0) & (strengths >= threshold))
+        rows = rows[np.argsort(-strengths[rows])]
+        owners = labels[rows].astype(np.min_scalar_type(self.n_clusters))  # These sort by radix.
+        ends = np.cumsum(np.bincount(owners, minlength=self.n_clusters))
+        return np.split(rows[np.argsort(owners, kind="stable")], ends[:-1])
 
     def _assign(self, X: ArrayLike, output: str) -> Any:
         rows = open_rows(match_columns(X, self.feature_names, "X"))

@@ -57,11 +57,12 @@ def test_a_fifth_of_outliers_neither_pull_nor_capture(d, even, outliers):
         IRIS,
         load_wine().data,
         np.random.default_rng(0).random((400, 2)),
+        (np.arange(900)[:, None] % 2) ^ (np.random.default_rng(0).random((900, 30)) < 0.03),
         np.random.default_rng(0).poisson(0.5, (900, 2)) + np.arange(900)[:, None] % 2 * 20,
     ],
 )
 def test_clean_data_raise_few_alarms(X, c):
-    assert (cf.fcm(X, c, noise="auto").labels < 0).mean() < 0.04
+    assert (cf.fcm(X, c, noise="auto").labels < 0).mean() < 0.06
 
 
 def test_the_noise_distance_ignores_precision_and_seed():

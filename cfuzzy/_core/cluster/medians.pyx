@@ -2,6 +2,10 @@
 #
 # A median is no sum, so this holds every row's weights, and each feature's values in order.
 
+cdef enum:
+    RUN = 32  # values whose weights are added as vectors, before any is looked at alone
+
+
 cdef struct Medians:
     const Data* data
     Keyed* sorted_values  # n_rows for each feature; kept from one update to the next
@@ -41,35 +45,51 @@ cdef int keep_weights(Tile* tile, const Sweep* sweep) noexcept nogil:
     return OK
 
 
+cdef inline void add_run(
+    real* totals, const Medians* medians, const Keyed* items, Py_ssize_t count, Py_ssize_t ahead
+) noexcept nogil:
+    cdef Py_ssize_t stride = round_up(medians.model.n_clusters, LANES), i, k
+    cdef vec total
+    for k from 0 <= k < stride by LANES:
+        total = vsplat(0)
+        for i in range(count):
+            prefetch(medians.weights + items[i + ahead].row * stride + k)
+            total = total + vload(medians.weights + items[i].row * stride + k)
+        vstore(totals + k, total)
+
+
 cdef int find_medians(void* job, Py_ssize_t f, int worker) noexcept nogil:
     cdef const Medians* medians = <const Medians*> job
     cdef const Model* model = medians.model
     cdef Py_ssize_t n = medians.data.n_rows, c = model.n_clusters, d = model.n_features
-    cdef Py_ssize_t stride = round_up(c, LANES), i, k, n_found = 0
+    cdef Py_ssize_t stride = round_up(c, LANES), first, count, i, k, n_found = 0
     cdef const Keyed* items = medians.sorted_values + f * n
-    cdef const real* weights
-    cdef double* wanting = <double*> allocate(8.0 * c)  # the weight still to pass
-    cdef bint reached
+    cdef double* wanting = <double*> allocate(8.0 * (c + stride))  # the weight still to pass
     if wanting == NULL:
         return NO_MEMORY
+    cdef real* totals = <real*> (wanting + c)
     for k in range(c):
         wanting[k] = medians.sums[
             k * sums_width(model) + (MOMENTS + d + f if model.missing else <Py_ssize_t> MASS)
         ] / 2
         if wanting[k] == 0:
             wanting[k], n_found = INFINITY, n_found + 1
-    for i in range(n):
-        if n_found == c or isnan(value_of(items[i].key)):
+    for first from 0 <= first < n by RUN:
+        if n_found == c:
             break
-        prefetch(medians.weights + items[min(i + 24, n - 1)].row * stride)
-        weights, reached = medians.weights + items[i].row * stride, False
+        count = min(<Py_ssize_t> RUN, n - first)
+        while count and isnan(value_of(items[first + count - 1].key)):
+            count -= 1
+        add_run(totals, medians, items + first, count, RUN if first + 2 * RUN <= n else 0)
         for k in range(c):
-            wanting[k] -= weights[k]
-            reached |= wanting[k] <= 0
-        for k in range(c if reached else 0):
-            if wanting[k] <= 0:
-                medians.centers[k * d + f] = into_frame(&model.frame, value_of(items[i].key), f)
-                wanting[k], n_found = INFINITY, n_found + 1
+            if totals[k] < wanting[k]:
+                wanting[k] -= totals[k]
+                continue
+            for i in range(first, first + count):
+                wanting[k] -= medians.weights[items[i].row * stride + k]
+                if wanting[k] <= 0:
+                    medians.centers[k * d + f] = into_frame(&model.frame, value_of(items[i].key), f)
+                    wanting[k], n_found = INFINITY, n_found + 1
     release(wanting)
     return OK
 

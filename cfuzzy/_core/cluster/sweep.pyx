@@ -84,8 +84,9 @@ cdef int sweep_block(void* job, Py_ssize_t index, int worker) noexcept nogil:
     cdef Py_ssize_t start = (sweep.first_block + index) * sweep.block_rows, first
     cdef Py_ssize_t stop = min(start + sweep.block_rows, data.n_rows)
     cdef Py_ssize_t n_sums = sweep.n_sums * sweep.sums_width, step = lookahead_step(sweep)
+    cdef bint looks_up = model.metric == PRECOMPUTED and not (sweep.raw or sums_by_lane(model))
     cdef bint needs_lines = (
-        not is_wide(model) or sweep.checks_rows or model.metric == COSINE
+        not (is_wide(model) or looks_up) or sweep.checks_rows or model.metric == COSINE
         or model.frame.origin != NULL or model.frame.scale != 1
     )
     cdef int status
