@@ -134,7 +134,7 @@ def _result_layout(columns: Sequence[NDArray[Any]], n_outputs: int) -> tuple[tup
 
 def new_outputs(columns: Sequence[NDArray[Any]], n_outputs: int) -> list[Floats]:
     shape, dtype = _result_layout(columns, n_outputs)
-    is_fortran = len(shape) > 1 and any(map(np.isfortran, columns))
+    is_fortran = len(shape) > 1 and any(column.flags.fnc for column in columns)
     return [np.empty(shape, dtype, "F" if is_fortran else "C") for _ in range(n_outputs)]
 
 
@@ -168,7 +168,7 @@ def _runs(inputs: Sequence[NDArray[Any]], outputs: Sequence[Floats]) -> Iterator
         return
     # np.nditer would do this for 32 arrays at most. Blocks are cut along the slowest axis.
     arrays = [*(np.broadcast_to(column, shape) for column in inputs), *outputs]
-    if np.isfortran(outputs[0]):
+    if outputs[0].flags.fnc:
         arrays = [array.T for array in arrays]
     yield from _blocks(arrays)
 
