@@ -240,8 +240,7 @@ def _relax(
     n_threads: int | None,
 ) -> tuple[Field, Floats, float] | None:
     """The settled field with its centres and m, or None if the image has no noise to speak of."""
-    has_impulses = patches.extreme_share or patches.impulse_share
-    if n_clusters == 1 or not (patches.noise_level or has_impulses):
+    if n_clusters == 1 or not (patches.noise_level or patches.has_impulses):
         return None
     rows = patches.smoothed()
     if not (len(rows) and _has_distinct(rows, n_clusters)):
@@ -249,7 +248,7 @@ def _relax(
     clustering = fit(rows)
     centers = _by_intensity(clustering.centers)
     gaps = nearest_gaps(centers)
-    if not has_impulses and patches.noise_level < NEGLIGIBLE_NOISE * gaps.min():
+    if not patches.has_impulses and patches.noise_level < NEGLIGIBLE_NOISE * gaps.min():
         return None
     deviation = patches.noise_level
     if patches.impulse_share:  # Shading within a class must not pass for an impulse.

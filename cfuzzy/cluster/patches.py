@@ -48,6 +48,7 @@ class Patches:
         noise_level: The deviation of the noise that every pixel has, in the units of `values`.
         extreme_share: The share of pixels that are salt or pepper.
         impulse_share: The share of other pixels that are unlike all their neighbours.
+        has_impulses: Whether any values were dropped as such.
     """
 
     def __init__(self, volume: NDArray[Any], mask: Flags | None, seed: int) -> None:
@@ -61,11 +62,12 @@ class Patches:
         is_extreme = (values == self.low[:, None, None]) | (values == self.high[:, None, None])
         middle = (inside.sum(axis=0) // 2)[None, None]
         ordered = np.sort(self.values, axis=1)
-        deviations = np.abs(self.values - np.take_along_axis(ordered, middle, axis=1))
+        medians = np.take_along_axis(ordered, middle, axis=1)
+        deviations = np.abs(self.values - medians)
         run = max(len(inside) // 4, 1)
         is_flat = (ordered[:, run:] == ordered[:, :-run]).any(axis=1)
         self.noise_level = self._noise_level(is_extreme, is_flat, deviations)
-        self._drop_impulses(is_extreme, deviations)
+        self._drop_impulses(is_extreme, deviations, np.ptp(medians, axis=2))
 
     def _place(self, shape: tuple[int, ...], mask: Flags | None, seed: int) -> Flags:
         """Choose the pixels, and return which of them exist."""
@@ -104,7 +106,7 @@ class Patches:
             spreads.append(values[0].var() + 1e-300)
         return float(np.sqrt(np.average(variances, weights=spreads)))
 
-    def _drop_impulses(self, is_extreme: Flags, deviations: Floats) -> None:
+    def _drop_impulses(self, is_extreme: Flags, deviations: Floats, spans: Floats) -> None:
         values, tolerance = self.values, FAR * self.noise_level
         gaps = np.abs(values[:, 1 : 1 + self.n_touching] - values[:, :1])
         # A pixel on a slope or in a texture is unlike its neighbours, but so are they.
@@ -115,6 +117,11 @@ class Patches:
         far = ~is_extreme & (deviations > tolerance)
         lone = far[:, 0] & ~(gaps <= deviations[:, :1] / 4).any(axis=1)
         self.impulse_share = _impulse_share(far, lone, quiet)
+        # However rare, hot pixels would capture a centre. Only a clean image can vouch for them.
+        hot = deviations[:, 0] > np.maximum(spans, 2 * tolerance)
+        hot = (hot & ~(gaps <= deviations[:, :1] / 4).any(axis=1)).any(axis=0) & (tolerance > 0)
+        self.has_impulses = bool(self.extreme_share or self.impulse_share or hot.any())
+        values[:, 0, hot] = np.nan
         if self.extreme_share:
             values[stray] = np.nan
         if self.impulse_share:

@@ -74,7 +74,8 @@ class Field:
         return np.clip(scaled, -LARGEST_VALUE, LARGEST_VALUE, out=scaled)
 
     def move_centers(self, centers: Floats) -> None:
-        self.centers = np.ascontiguousarray((centers - self.origin) * self.scale, np.float32)
+        scaled = np.clip((centers - self.origin) * self.scale, -LARGEST_VALUE, LARGEST_VALUE)
+        self.centers = np.ascontiguousarray(scaled, np.float32)
 
     def relax(self, most_sweeps: int) -> None:
         for _ in range(most_sweeps):

@@ -123,6 +123,14 @@ def test_pixels_outside_the_mask_have_no_say(spatial):
         assert_array_equal(other.memberships, result.memberships)
 
 
+@pytest.mark.parametrize("value", [65535, 1e30, -1e9])
+@pytest.mark.parametrize("noise", ["light", "medium"])
+def test_hot_pixels_get_no_class(value, noise):
+    image = noisy(brain(3), noise)
+    image[[5, 60, 90], [5, 64, 30]] = value
+    assert_allclose(cf.segment(image, 3).centers, [40, 120, 200], atol=3)
+
+
 def test_noise_is_measured_beside_a_blanked_background():
     truth = brain(4)
     image = np.where(truth > 0, noisy(truth), 0)
