@@ -110,7 +110,7 @@ def profiles(
             x, fit.centers[k], color=_style.PALETTE[5], linewidth=2, marker="." * (len(x) < 2)
         )
         panel.set_title(f"cluster {k} ({len(members):,} rows)", size="medium")
-        _style.name_ticks(panel.xaxis, names or x.tolist(), 40 if len(panels) == 1 else 10)
+        _style.name_ticks(panel.xaxis, names or x.tolist(), 40 if len(panels) == 1 else 15)
         if names is None:
             panel.set_xlabel("feature")
     panels[0].set_ylabel("value")

@@ -101,7 +101,7 @@ def relation(R: Any, *, order: Sequence[int] | None = None, ax: Axes | None = No
         if names is None and order is None and len(shown) > MOST_WRITTEN:
             axis.set_major_locator(MaxNLocator(6, integer=True))
         else:
-            _style.name_ticks(axis, shown if names is None else [names[i] for i in shown], 25)
+            _style.name_ticks(axis, shown if names is None else [names[i] for i in shown], 50)
         axis.set_label_text(_style.short(getattr(names, "name", None) or ""), **_style.PLAIN)
     if max(height, width) <= MOST_WRITTEN:
         for (i, j), degree in np.ndenumerate(values):

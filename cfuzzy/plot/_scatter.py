@@ -12,6 +12,7 @@ from cfuzzy.cluster import Clustering
 from cfuzzy.plot import _style
 from cfuzzy.plot._data import rows_and_names
 
+FEW_POINTS = 100  # A centre's disc could hide a whole cluster of so few.
 MOST_POINTS = 20_000
 GRID = 250  # Past MOST_POINTS, one row stands for each cell of a grid this wide.
 COMPONENT_CELLS, COMPONENT_ROWS = 2_000_000, 1000  # Components come from the larger sample.
@@ -59,16 +60,17 @@ def clusters(
             x[~inside], y[~inside], size, _style.INK, marker="x", linewidths=0.8, rasterized=is_many
         )
         _style.legend(ax, [(outliers, "outlier")])
-    _draw_centers(ax, centers)
+    _draw_centers(ax, centers, is_behind=len(kept) <= FEW_POINTS)
     _style.label_axes(ax, *titles)
     return ax
 
 
-def _draw_centers(ax: Axes, centers: Floats) -> None:
+def _draw_centers(ax: Axes, centers: Floats, is_behind: bool) -> None:
     """Numbered, so that colour is not the only key."""
     is_few = len(centers) <= 100
     colors, (xs, ys) = _style.colors(len(centers)).tolist(), centers.T
-    ax.scatter(xs, ys, 230 if is_few else 20, "white", edgecolors=colors, linewidths=2.2)
+    size, layer = 230 if is_few else 20, 0.9 if is_behind else 1
+    ax.scatter(xs, ys, size, "white", edgecolors=colors, linewidths=2.2, zorder=layer)
     for k, (x, y) in enumerate(centers if is_few else []):
         ax.text(x, y, str(k), ha="center", va="center_baseline", size=9, weight="bold", color="k")
 

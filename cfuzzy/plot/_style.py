@@ -25,7 +25,8 @@ INK = "0.15"
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # "$5 to $9" is no formula.
 BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
 LONGEST_LABEL = 40
-MOST_TICKS = 40
+MOST_TICKS = 60
+TICK_ROOM = 250  # points that names side by side may fill
 MOST_KEYS = 20
 
 
@@ -77,8 +78,9 @@ def name_ticks(axis: Axis, names: Sequence[Any] | NDArray[Any], most: int = MOST
     """Names at 0, 1, 2, ..., thinned to `most`, and turned if they would run together."""
     positions = range(0, len(names), -(-len(names) // most))
     labels = [short(names[i]) for i in positions]
-    is_crowded = axis is axis.axes.xaxis and (max(map(len, labels)) + 1) * len(labels) > 1.5 * most
-    axis.set_ticks(positions, labels, rotation=90 * is_crowded, **PLAIN)
+    is_crowded = axis is axis.axes.xaxis and (max(map(len, labels)) + 1) * len(labels) > most
+    style = PLAIN | ({"size": max(TICK_ROOM / len(labels), 5)} if len(labels) > 24 else {})
+    axis.set_ticks(positions, labels, rotation=90 * is_crowded, **style)
 
 
 def legend(ax: Axes, entries: Iterable[tuple[Artist, str]], **options: Any) -> None:

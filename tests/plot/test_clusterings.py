@@ -160,3 +160,9 @@ def test_segmentation(memberships):
 def test_bad_arguments(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_centres_do_not_hide_the_rows_of_a_small_table():
+    rows = np.array([[0, 0], [0.01, 0], [9, 9], [9, 9.01]])
+    points, centers = cf.plot.clusters(rows, cf.fcm(rows, 2)).collections
+    assert points.zorder > centers.zorder

@@ -133,3 +133,10 @@ def test_surface_in_three_dimensions():
 def test_bad_arguments(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_fifty_rows_are_all_named():
+    names = [f"state {i}" for i in range(50)]
+    R = cf.similarity_matrix(pd.DataFrame(np.random.default_rng(0).random((50, 3)), names))
+    for ax in cf.plot.relation(R), cf.plot.dendrogram(cf.closure_clustering(R)):
+        assert {label.get_text() for label in ax.get_xticklabels()} == set(names)
