@@ -22,6 +22,12 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _positive(text: str) -> int:
+    if not text.strip("0").isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, but got {text!r}")
+    return _count(text)
+
+
 def _cluster_counts(text: str) -> range:
     found = re.fullmatch(r"(\d{1,9})(?:(?:-|:|\.\.)(\d{1,9}))?", text.strip())
     counts = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
@@ -77,7 +83,7 @@ def _add_cluster(parser: argparse.ArgumentParser) -> None:
     add("--metric", choices=METRICS, default=METRICS[0], help="the distance (default: euclidean)")
     add("--noise", type=_number_or_auto, metavar="DISTANCE",
         help="label rows this far from every centre -1; a number or auto")  # fmt: skip
-    add("--max-iter", type=_count, default=1000, metavar="N", help="(default: 1000)")
+    add("--max-iter", type=_positive, default=1000, metavar="N", help="(default: 1000)")
     add("--seed", type=_count, default=0, metavar="N", help="(default: 0)")
     add("--json", action="store_true", help="print the summary as JSON")
     add("-o", "--output", metavar="FILE", help="write the rows with labels and memberships")
@@ -101,7 +107,7 @@ def _add_infer(parser: argparse.ArgumentParser) -> None:
 
 def _add_table(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a text table, or - for standard input")
-    parser.add_argument("--threads", type=_count, metavar="N", help="(default: all cores)")
+    parser.add_argument("--threads", type=_positive, metavar="N", help="(default: all cores)")
     add = parser.add_argument_group("for a table that is ambiguous").add_argument
     add("--delimiter", type=_delimiter, metavar="NAME", help="comma, semicolon, tab, space, | or :")
     add("--decimal", choices=("point", "comma"), help="the decimal mark")

@@ -7,24 +7,23 @@ import warnings
 from collections.abc import Iterator, Sequence
 
 MOST_LISTED = 12
-# The library's advice names its own arguments.
+# The library's advice names its own arguments. A test provokes each phrase.
 OPTIONS = {
-    r'missing="ignore"': "--allow-missing",
-    r"\bm=\"auto\"": "-m auto",
-    r"\buse m=": "use -m ",
-    r"\bmetric='([\w-]+)'": r"--metric \1",
-    r'Use init="auto", or ask': "Ask",
-    r"Raise max_iter or tol": "Raise --max-iter",
-    r"\bmax_iter=?": "--max-iter ",
-    r"\bn_clusters\b": "-c",
-    r"\bn_threads\b": "--threads",
-    r"\bclip=True": "--clip",
-    r'encoding="': '--system-encoding "',
-    r"The system's coverage_gaps\(\) lists such regions[;.]": "",
-    r" that carry weight \(n_samples=\d+\)": "",
-    r"\bX (?=has|spans)": "the table ",
-    r"there is NaN": "there is empty",
-    r"  +": " ",
+    'missing="ignore"': "--allow-missing",
+    'm="auto"': "-m auto",
+    "use m=": "use -m ",
+    "metric=": "--metric ",
+    'Use init="auto", or ask': "Ask",
+    "max_iter or tol": "--max-iter",
+    "max_iter=": "--max-iter ",
+    "n_clusters is": "-c is",
+    "but X has": "but the table has",
+    "that carry weight (n_samples=": "(of ",
+    " The system's coverage_gaps() lists such regions;": "",
+    " The system's coverage_gaps() lists such regions.": "",
+    "clip=True": "--clip",
+    "encoding=": "--system-encoding ",
+    "there is NaN": "there is empty",
 }
 
 
@@ -45,9 +44,9 @@ def joined(items: Sequence[str]) -> str:
 
 def _reworded(message: object) -> str:
     text = str(message)
-    for argument, option in OPTIONS.items():
-        text = re.sub(argument, option, text)
-    return text.strip()
+    for phrase, option in OPTIONS.items():
+        text = text.replace(phrase, option)
+    return text
 
 
 @contextlib.contextmanager
