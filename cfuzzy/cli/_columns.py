@@ -10,10 +10,10 @@ from cfuzzy.cli._cells import BLANK, MISSING
 from cfuzzy.cli._table import Table
 from cfuzzy.inference._names import listed
 
-# What pandas, readr and R call row names that they read back, and plain identifiers.
-ROW_NAMES = re.compile(
-    r"Unnamed: 0(\.\d+)*|\.\.\.1|(?i:row\.?names|level_\d+|(.*[ ._-])?id)|.*[a-z]I[Dd]"
-)
+# What pandas, readr and R call row names that they read back.
+ROW_NAMES = re.compile(r"Unnamed: 0(\.\d+)*|\.\.\.1|(?i:row\.?names|level_\d+)")
+R_ROW_NUMBERS = re.compile(r"X(\.\d+)?")
+IDENTIFIERS = re.compile(r"(?i:(.*[ ._-])?id)|.*[a-z]I[Dd]")
 ROW_NUMBERS = re.compile(r"index|idx|rows?|n[or]\.?|#|obs|case|sample", re.IGNORECASE)
 RESULTS = re.compile(r"(cluster|membership_\d+|membership_noise)(_\d+)?")
 SHORTEST_COUNT, SHORTEST_NAMED_COUNT = 5, 20  # rows
@@ -65,7 +65,7 @@ def unusable(table: Table) -> dict[int, str]:
     for j in range(table.n_columns):
         if is_empty[j]:
             reasons[j] = "empty"
-        elif header and (ROW_NAMES.fullmatch(header[j]) or not any(header[: j + 1])):
+        elif _names_the_rows(table, j):
             reasons[j] = "row names"
         elif j not in numeric:
             reasons[j] = "text"
@@ -76,17 +76,30 @@ def unusable(table: Table) -> dict[int, str]:
     return reasons
 
 
+def _names_the_rows(table: Table, j: int) -> bool:
+    if not (header := table.header):
+        return j == 0 and table.has_quoted_labels
+    if IDENTIFIERS.fullmatch(header[j]):  # Id is also a current, and ID an inner diameter.
+        return not (table.values[j] > np.floor(table.values[j])).any()
+    return bool(ROW_NAMES.fullmatch(header[j])) or not any(header[: j + 1])
+
+
 def _numbers_the_rows(table: Table, j: int) -> bool:
-    name = table.header[j] if table.header else None
-    is_suggestive = name is not None and (not name or ROW_NUMBERS.fullmatch(name))
-    if j and not is_suggestive:
-        return False
-    values = table.values[j]
-    if is_suggestive:
+    header, values = table.header, table.values[j]
+    name = header[j] if header else None
+    if header and (not name or ROW_NUMBERS.fullmatch(name) or _is_from_read_csv(header, j)):
         return bool((values == np.round(values)).all()) and len(np.unique(values)) == len(values)
-    shortest = SHORTEST_COUNT if name in (None, "X", "V1") else SHORTEST_NAMED_COUNT
+    if j:
+        return False
+    shortest = SHORTEST_COUNT if name in (None, "V1") else SHORTEST_NAMED_COUNT
     counts = values[0] + np.arange(len(values))
     return len(values) >= shortest and values[0] in (0, 1) and np.array_equal(values, counts)
+
+
+def _is_from_read_csv(header: list[str], j: int) -> bool:
+    """R reads row names back as leading columns X, X.1 and so on. Beside Y, X is a coordinate."""
+    is_leading = all(not name or R_ROW_NUMBERS.fullmatch(name) for name in header[: j + 1])
+    return is_leading and not (header[j] == "X" and "Y" in header)
 
 
 def is_unnamed_and_blank(table: Table, j: int) -> bool:

@@ -52,7 +52,7 @@ class _Head:
 
     def __init__(self, text: Text, records: list[Record]) -> None:
         self.text, self.records = text, records
-        self.is_spaced = text.delimiter == " "
+        self.is_spaced = text.is_spaced
         kinds, _ = parse(
             pl.Series([cell for _, cells in records for cell in cells], dtype=pl.String)
         )
@@ -96,10 +96,11 @@ class _Head:
         are_numbers = all(map(str.isdecimal, firsts))
         if are_numbers and self.width == 2:  # Any title is as long as such a header.
             are_numbers = firsts == sorted(firsts, key=float)
+        is_from_r = self.text.has_quoted_label(self.records[rows[0]].line)
         return (
             len(set(firsts)) == len(firsts)
             and (not self.numeric[0] or are_numbers)
-            and (self.row_kinds[:, -1] != BLANK).any().item()
+            and (is_from_r or (self.row_kinds[:, -1] != BLANK).any().item())
             and not self._may_be_split_numbers()
         )
 
@@ -182,7 +183,7 @@ class _Head:
             if 2 * np.count_nonzero(self.kinds[i] == NUMBER) > len(cells):
                 raise ValueError(
                     f"{self.text.name}, line {line}: {len(cells)} cells, but most rows have "
-                    f"{self.width}. If it is not a row of data, pass --skip {line}."
+                    f"{self.width}. {self.text.advice} If it is a title, pass --skip {line}."
                 )
         rows = (self.records[i].cells for i in self.numbered)
         if self._may_be_split_numbers() and any(re.match(r"0\d", cells[-1]) for cells in rows):
@@ -214,7 +215,11 @@ class _Head:
         cells, counts = self.records[i].cells, self._count(self.kinds[i])
         if i >= self.rows[0] or i in self.numbered:
             return False
-        n_units = counts[WORD] + cells.count("-")
+        for j, cell in enumerate(cells[: self.width]):
+            is_label = self.kinds[i][j] == WORD and not self.numeric[j]
+            if is_label and any(self.records[k].cells[j : j + 1] == [cell] for k in self.numbered):
+                return False  # Other rows have this label too.
+        n_units = counts[WORD] and counts[WORD] + cells.count("-")
         has_brackets = any(re.fullmatch(r"[(\[].*[)\]]", cell) for cell in cells)
         return {*cells} <= {"", "-"} or _is_comment(cells) or n_units > 1 or has_brackets
 

@@ -51,6 +51,18 @@ class Text:
     has_bom: bool  # or was in another encoding; either way, a spreadsheet will want one back
     delimiter: str
     escape: str | None
+    is_spaced: bool  # Any run of spaces is one delimiter, so an empty cell leaves no trace.
+
+    @property
+    def advice(self) -> str:
+        """For a record with too many cells."""
+        gaps = "write NA in empty cells, " * self.is_spaced
+        return f"Put quotes around a cell that holds the delimiter, {gaps}or check --delimiter."
+
+    def has_quoted_label(self, line: int) -> bool:
+        """Whether a line starts as R's do: a row number in quotes, and later a bare number."""
+        start = rb'"\d+"(?:.(?:"[^"]*"|NA))*.-?\d'
+        return bool(re.match(start, self._from_line(line).readline()))
 
     def head(self, skip: int) -> list[Record]:
         """The first records after `skip` lines, enough to show how the table is laid out."""
@@ -89,8 +101,7 @@ class Text:
             if not record[0].startswith("#"):
                 raise ValueError(
                     f"{self.name}, line {line}: {len(record)} cells, but the table has {width} "
-                    "columns. Put quotes around a cell that holds the delimiter, or check "
-                    "--delimiter."
+                    f"columns. {self.advice}"
                 )
             record = [self.delimiter.join(record)]
         return [*record[:width], *[None] * (width - len(record))]
@@ -103,13 +114,13 @@ class Text:
 
     def _records(self, first_line: int, strict: bool) -> Iterator[tuple[int, list[str]]]:
         lines: Iterator[str] = io.TextIOWrapper(self._from_line(first_line), "utf-8", newline="\n")
-        if self.delimiter == " ":
+        if self.is_spaced:
             lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
         reader = csv.reader(
             lines,
             delimiter=self.delimiter,
             escapechar=self.escape,
-            skipinitialspace=True,
+            skipinitialspace=self.is_spaced or self.delimiter != " ",
             strict=strict,
         )
         line = first_line
@@ -127,7 +138,7 @@ class Text:
         gap = re.escape(self.delimiter) if self.delimiter == "|" else self.delimiter
         if self.escape:
             return False
-        if self.delimiter == " ":
+        if self.is_spaced:
             cell = r'(?:"(?:[^"\n]|"")*"|[^"\t\n ]+)'
         elif b'"' in data or b" " in data:
             cell = rf'(?:"(?:[^"\n]|"")*"|[^" \n{gap}][^"\n{gap}]*|)'
@@ -163,7 +174,26 @@ def read_text(path: str, encoding: str | None, delimiter: str | None, skip: int)
         raise ValueError(f"{name} is empty.")
     if not data.endswith(b"\n"):
         data += b"\n"
-    return Text(name, data, has_bom, *_dialect(name, _sample(data, skip), delimiter))
+    delimiter, escape = _dialect(name, _sample(data, skip), delimiter)
+    is_spaced = delimiter == " " and not _has_empty_cells(data, skip)
+    return Text(name, data, has_bom, delimiter, escape, is_spaced)
+
+
+def _has_empty_cells(data: bytes, skip: int) -> bool:
+    """Whether rows are even only if each space is a delimiter, as pandas and R write gaps."""
+    if not any(gap in data for gap in (b"  ", b"\n ", b" \n")):
+        return False
+    lines = pl.Series(data.splitlines()[skip:], dtype=pl.Binary).cast(pl.String)
+    lines = lines.filter(lines != "").str.replace_all(r'"[^"]*"', '"')
+    spaces, cells = lines.str.count_matches(" ", literal=True), lines.str.count_matches(r"\S+")
+    if spaces[1:].n_unique() != 1:
+        return False
+    if cells[1:].n_unique() > 1:
+        return True
+    # Every row has as many cells, but an unpadded first line may show that they lack some.
+    corner = int(spaces[0] < spaces[1] and lines[0][0] == lines[1][0] == '"')  # R leaves it out.
+    is_plain = "  " not in lines[0] and not lines[0].startswith("#")
+    return is_plain and spaces[0] + corner == spaces[1] and min(cells[:2]) <= spaces[1]
 
 
 def _sample(data: bytes, skip: int) -> str:

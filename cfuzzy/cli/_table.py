@@ -1,6 +1,5 @@
 """A table from a file: its cells as written, and its numbers or the place of what is not one."""
 
-import re
 import textwrap
 from argparse import Namespace
 from collections.abc import Sequence
@@ -13,11 +12,9 @@ from numpy.typing import NDArray
 from cfuzzy._arrays import first_cell
 from cfuzzy.cli import _cells
 from cfuzzy.cli._cells import BLANK, MISSING, NUMBER, QUANTITY, WORD, Decimal, Kinds
+from cfuzzy.cli._footer import footnotes_start, totals_start
 from cfuzzy.cli._layout import find_layout
 from cfuzzy.cli._records import NO_DELIMITER, Record, read_text
-
-TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
-MOST_FOOTER_ROWS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +29,7 @@ class Table:
     delimiter: str
     has_bom: bool
     decimal: Decimal | None  # None if the cells do not show it
+    has_quoted_labels: bool  # The first column is row numbers that R wrote as text.
 
     @property
     def n_rows(self) -> int:
@@ -114,12 +112,17 @@ class Table:
         kinds, values = self.kinds[:, kept], self.values[:, kept]
         return replace(self, cells=cells, kinds=kinds, values=values, lines=self.lines[kept])
 
+    def up_to(self, end: int) -> "Table":
+        """The rows before `end`. The rest count as skipped."""
+        rest = [Record(int(self.lines[i]), self.row(i)) for i in range(end, self.n_rows)]
+        return replace(self.with_rows(np.arange(self.n_rows) < end), skipped=self.skipped + rest)
+
 
 def read_table(options: Namespace) -> Table:
     text = read_text(options.file, options.encoding, options.delimiter, options.skip)
     layout = find_layout(text, options.skip, options.header)
-    if layout.width == 1 and text.delimiter == " ":  # Only its name has spaces.
-        text = replace(text, delimiter=NO_DELIMITER)
+    if layout.width == 1 and text.is_spaced:  # Only its name has spaces.
+        text = replace(text, delimiter=NO_DELIMITER, is_spaced=False)
         layout = find_layout(text, options.skip, options.header)
     cells, lines = text.body(layout.first_line, layout.width)
     mark = options.decimal or _cells.decimal_mark(cells, text.delimiter)
@@ -128,36 +131,16 @@ def read_table(options: Namespace) -> Table:
     kinds, values = kinds.reshape(layout.width, -1), values.reshape(layout.width, -1)
     table = Table(
         text.name, layout.names, cells, kinds, values, lines, layout.skipped, text.delimiter,
-        text.has_bom, decimal,
+        text.has_bom, decimal, text.has_quoted_label(layout.first_line),
     )  # fmt: skip
-    table = _without_footer(table.with_rows((kinds != BLANK).any(0)))
+    table = table.with_rows((kinds != BLANK).any(0))
+    table = table.up_to(footnotes_start(table))
     if not (numeric := table.numeric_columns()):
         raise ValueError(f"{text.name} has no column of numbers.")
-    if text.delimiter == " ":
+    table = table.up_to(totals_start(table, numeric))
+    if text.is_spaced:
         _check_whole_rows(table)
-    return _without_last_row(table) if _ends_in_totals(table, numeric) else table
-
-
-def _without_last_row(table: Table, count: int = 1) -> Table:
-    start = table.n_rows - count
-    skipped = [Record(int(table.lines[i]), table.row(i)) for i in range(start, table.n_rows)]
-    return replace(
-        table.with_rows(np.arange(table.n_rows) < start), skipped=table.skipped + skipped
-    )
-
-
-def _without_footer(table: Table) -> Table:
-    """Drops last rows without numbers that are marked as comments or set off by an empty row."""
-    start = table.n_rows
-    for i in range(table.n_rows - 1, max(table.n_rows - MOST_FOOTER_ROWS, 0), -1):
-        first = table.row(i)[0]
-        is_comment = first in ("#", "```") or first.startswith("# ")
-        if not is_comment and (table.kinds[:, i] >= QUANTITY).any():
-            break
-        is_set_off = table.lines[i] > table.lines[i - 1] + 1 and table.n_columns > 1
-        if is_comment or (is_set_off and (table.kinds[1:, i] == BLANK).all()):
-            start = i
-    return _without_last_row(table, table.n_rows - start)
+    return table
 
 
 def _check_whole_rows(table: Table) -> None:
@@ -169,27 +152,3 @@ def _check_whole_rows(table: Table) -> None:
                 f"{table.n_columns} columns, and spaces do not show which is missing. "
                 "Write NA there."
             )
-
-
-def _ends_in_totals(table: Table, numeric: list[int]) -> bool:
-    """Whether the last row sums up the others. "Average" alone may be a row's own label."""
-    if table.n_rows < 3:
-        return False
-    labels = [
-        cell.lower()
-        for j, cell in enumerate(table.row(table.n_rows - 1))
-        if TOTAL.fullmatch(cell) and (table.column(j) == cell).sum() == 1
-    ]
-    if any("total" in label for label in labels):
-        return True
-    n_matches = 0
-    with np.errstate(all="ignore"):
-        for j in numeric[-3:]:
-            above, last = table.values[j, :-1], table.values[j, -1]
-            if len(above := above[~np.isnan(above)]):
-                is_sum = (
-                    abs(above.sum() - last) <= 1e-6 * abs(last) and abs(last) > abs(above).max()
-                )
-                is_mean = bool(labels) and abs(above.mean() - last) <= 0.05 * above.std()
-                n_matches += bool(is_sum or is_mean)
-    return n_matches >= min(len(numeric), 2) if labels else n_matches >= 2 and table.n_rows > 5

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
@@ -72,6 +73,12 @@ NAMED = {
     "no last line end": CLEAN.rstrip(),
     "totals": CLEAN + "{:.2f},{:.2f},{:.2f},\n".format(*X.sum(0)),
     "labelled totals": CLEAN + "{:.2f},{:.2f},{:.2f},Average\n".format(*X.mean(0)),
+    "several statistics": CLEAN
+    + "".join(
+        "{:.2f},{:.2f},{:.2f},{}\n".format(*FRAME[NAMES].agg(name), name.title())
+        for name in ["min", "max", "sum", "mean", "std"]
+    ),
+    "totals, then a note": CLEAN + "{:.1f},{:.1f},{:.1f},Total\nOwn survey\n".format(*X.sum(0)),
     "footnote": CLEAN + "\nSource: own survey\n",
     "code fence": f"```\n{CLEAN}```\n",
     "line break in a cell": CLEAN.replace("wild type", '"wild\ntype"'),
@@ -83,12 +90,18 @@ NAMED = {
     "pandas, reset_index": FRAME.reset_index().to_csv(index=False),
     "identifiers": FRAME.assign(plant_id=np.arange(24) // 2 + 900).to_csv(index=False),
     "write.csv": r_table(",", True),
+    "write.csv of a subset, twice": FRAME.set_axis(np.arange(24) * 7 % 50 + 1)
+    .reset_index(names="X")
+    .to_csv(),
     "write.csv2": r_table(";", True, dec=","),
     "write.table": r_table(" ", False),
     "write.table, commas": r_table(" ", False, dec=","),
     "write.table, tabs": r_table("\t", False, quote=""),
     "write.table, names": r_table(" ", False, labels=[f"car {i}" for i in range(24)]),
     "write.table, escapes": r_table(" ", False).replace("wild type", r"a \"wild\" one"),
+    "spaces, an empty column": FRAME.assign(kind=None).iloc[:, [3, 0, 1, 2]].to_csv(sep=" "),
+    "write.table, an empty column": re.sub('"(wild type|mutant)"', "", r_table(" ", False)),
+    "spaces at line ends": savetxt(X, header=" ".join(NAMES), comments="", newline=" \n"),
     "printed frame": FRAME[NAMES].to_string(),
     "savetxt, header": savetxt(X, header=" ".join(NAMES)),
     "savetxt, comments": savetxt(
@@ -108,6 +121,7 @@ UNNAMED = {
     "wordy text": BODY.replace("mutant", "a b c d e").replace("wild type", "f g h i j"),
     "savetxt, aligned": savetxt(X, fmt="%9.2f"),
     "write.table": r_table(" ", False).split("\n", 1)[1],
+    "write.table of a subset": r_table(",", False, labels=range(90, 18, -3)).split("\n", 1)[1],
 }
 
 
@@ -215,6 +229,34 @@ def test_a_last_row_that_is_only_called_average_stays(read):
     np.testing.assert_array_equal(read(CLEAN + "7,2,4,average\n")[0], [*X, [7, 2, 4]])
 
 
+@pytest.mark.parametrize("name", ["Max", "N"])
+def test_a_last_row_near_the_mean_stays(read, name):
+    assert len(read(CLEAN + "{:.2f},{:.2f},{:.2f},{}\n".format(*X.mean(0), name))[0]) == 25
+
+
+def test_a_first_row_without_numbers_is_not_taken_for_units(read):
+    values, _ = read(f"{HEADER}\n-,-,-,hybrid\n{BODY}", "--allow-missing")
+    np.testing.assert_array_equal(values, [[np.nan] * 3, *X])
+    with pytest.raises(ValueError, match="line 2, column 'length': 'lost'"):
+        read(f"{HEADER}\nlost,lost,lost,mutant\n{BODY}")
+
+
+@pytest.mark.parametrize("text", ["Id,Iq\n1.5,2\n7,3\n4,9\n", "X,Y\n1,2\n7,3\n4,9\n"])
+def test_measurements_named_like_row_names_are_used(read, text):
+    assert read(text)[0].shape == (3, 2)
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("gaps", [np.s_[0, 0], np.s_[23, 2], np.s_[1:, 1], np.s_[::2, :2]], ids=str)
+def test_empty_cells_between_single_spaces(read, gaps, index):
+    values = X.copy()
+    values[gaps] = np.nan
+    text = pd.DataFrame(values, columns=NAMES).to_csv(sep=" ", index=index)
+    found, names = read(text, "--allow-missing")
+    np.testing.assert_array_equal(found, values)
+    assert names == NAMES
+
+
 def test_a_title_above_two_columns_is_not_a_header_of_r(read):
     assert read("Counts\n7;21\n33;69\n5;22\n")[0].tolist() == [[7, 21], [33, 69], [5, 22]]
 
@@ -253,8 +295,10 @@ def test_gaps(read, mark):
         (",4.5,1.5\n3,2.5,7.5\n8,1.5,2.5\n9,0.5,3.5\n", "line 1.*--header or --no-header"),
         (savetxt(X) + "1 2\n", "line 25: fewer cells"),
         ("1 2 3 4\n" + savetxt(X), "line 1: 4 cells"),
+        ("  a   b\n1.0 2.0\n    3.0\n4.0 5.0\n6.0 7.0\n", "line 3: fewer cells"),
+        (CLEAN + "7,2,4,Total\n", "line 26: the row is called a total"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_refusals_name_their_cause(read, content, cause):
     with pytest.raises(ValueError, match=cause):
