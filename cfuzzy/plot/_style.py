@@ -79,7 +79,9 @@ def name_ticks(axis: Axis, names: Sequence[Any] | NDArray[Any], most: int = MOST
     positions = range(0, len(names), -(-len(names) // most))
     labels = [short(names[i]) for i in positions]
     is_crowded = axis is axis.axes.xaxis and (max(map(len, labels)) + 1) * len(labels) > most
-    style = PLAIN | ({"size": max(TICK_ROOM / len(labels), 5)} if len(labels) > 24 else {})
+    style = dict(PLAIN)
+    if len(labels) > 24:
+        style["size"] = max(TICK_ROOM / len(labels), 5)
     axis.set_ticks(positions, labels, rotation=90 * is_crowded, **style)
 
 
