@@ -181,9 +181,10 @@ def read_text(path: str, encoding: str | None, delimiter: str | None, skip: int)
 
 def _has_empty_cells(data: bytes, skip: int) -> bool:
     """Whether rows are even only if each space is a delimiter, as pandas and R write gaps."""
-    if not any(gap in data for gap in (b"  ", b"\n ", b" \n")):
+    text = pl.Series([data]).cast(pl.String)
+    if not text.str.contains("  |\n | \n").item():
         return False
-    lines = pl.Series([data]).cast(pl.String).str.split("\n")[0][skip:]
+    lines = text.str.split("\n")[0][skip:]
     lines = lines.filter(lines != "").str.replace_all(r'"[^"]*"', '"')
     spaces, cells = lines.str.count_matches(" ", literal=True), lines.str.count_matches(r"\S+")
     if spaces[1:].n_unique() != 1:
