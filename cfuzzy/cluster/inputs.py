@@ -11,6 +11,7 @@ from cfuzzy._arrays import Floats, Labels, as_floats, as_numbers, check_finite, 
 
 # Attributes that mark arrays and tables which can be sliced but are in memory already.
 IN_MEMORY = ("__array_interface__", "__dlpack__", "__arrow_c_stream__", "columns", "isna", "nnz")
+MOST_WEIGHT = 1e306  # of all rows together
 
 
 def is_dask(value: Any) -> bool:
@@ -101,11 +102,17 @@ def as_weights(value: object, n_rows: int, first_row: int = 0) -> Floats | None:
         return None
     weights = as_floats(as_numbers(value, "sample_weight", first_row=first_row), "sample_weight")
     check_weights_shape(weights.shape, n_rows)
-    if not (weights.min() >= 0 and weights.max() < np.inf):
+    heaviest = float(weights.max())
+    if not (weights.min() >= 0 and heaviest < np.inf):
         check_finite(weights, "sample_weight", first_row=first_row)
         row = int(np.argmax(weights < 0))
         raise ValueError(
             f"sample_weight must not be negative, but has {weights[row]} at row {first_row + row}."
+        )
+    if heaviest * n_rows > MOST_WEIGHT:
+        raise ValueError(
+            f"sample_weight has {heaviest:g} at row {first_row + int(weights.argmax())}, so sums "
+            "of weights could overflow. Divide all weights by the largest."
         )
     return weights
 

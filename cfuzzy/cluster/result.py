@@ -10,7 +10,7 @@ from cfuzzy._arrays import Floats, Labels
 from cfuzzy._options import real_number
 from cfuzzy.cluster.inputs import check_width, match_columns
 from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import open_rows
+from cfuzzy.cluster.rows import Rows, open_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,28 +70,30 @@ class Clustering:
 
     def predict(self, X: ArrayLike) -> NDArray[np.intp]:
         """Labels for new rows. A DataFrame's columns are matched by name."""
-        return self._assign(X, "labels")
+        return self._assign(self._open(X), "labels")
 
     def predict_memberships(self, X: ArrayLike) -> Floats:
         """(n, c) memberships for new rows."""
-        return self._assign(X, "memberships")
+        return self._assign(self._open(X), "memberships")
 
     def predict_typicalities(self, X: ArrayLike) -> Floats:
         """(n, c) typicalities for new rows."""
         if self._model.reaches is None:
             raise ValueError('Only a fit with method="pcm" or "pfcm" has typicalities.')
-        return self._assign(X, "typicalities")
+        return self._assign(self._open(X), "typicalities")
 
     def distances(self, X: ArrayLike) -> Floats:
         """(n, c) distances from rows to centres, in the fit's metric and not squared."""
-        squares = self._assign(X, "distances")
+        rows = self._open(X)
+        squares = self._assign(rows, "distances")
         if self._model.missing:  # An empty row has no distances.
-            squares = np.where(np.isnan(self._assign(X, "nearest"))[:, None], np.nan, squares)
-        return self._model.plain_distance(squares.astype(np.float64)).astype(squares.dtype)
+            squares = np.where(np.isnan(self._assign(rows, "nearest"))[:, None], np.nan, squares)
+        return self._model.plain_distance(squares).astype(rows.dtype, copy=False)
 
     def outlier_scores(self, X: ArrayLike) -> Floats:
         """Each row's distance to its nearest centre, in units of `radius`: about 1 is typical."""
-        return self._model.plain_distance(self._assign(X, "nearest")) / (self.radius or 1)
+        nearest = self._assign(self._open(X), "nearest")
+        return self._model.plain_distance(nearest) / (self.radius or 1)
 
     def cores(self, threshold: float = 0.5) -> list[NDArray[np.intp]]:
         """Each cluster's own rows with a membership of at least `threshold`, strongest first."""
@@ -106,11 +108,14 @@ class Clustering:
         ends = np.cumsum(np.bincount(owners, minlength=self.n_clusters))
         return np.split(rows[np.argsort(owners, kind="stable")], ends[:-1])
 
-    def _assign(self, X: ArrayLike, output: str) -> Any:
+    def _open(self, X: ArrayLike) -> Rows:
         rows = open_rows(match_columns(X, self.feature_names, "X"))
         check_width(rows.n_features, self._model.n_features, "X", "the clustering")
         if self.metric == "precomputed":
             rows.scan(self._model)
+        return rows
+
+    def _assign(self, rows: Rows, output: str) -> Any:
         return rows.assign(self._model, self._prototypes, {output: None})[output]
 
     def __repr__(self) -> str:

@@ -144,7 +144,8 @@ def output_layout(name: str, dtype: np.dtype[Any], n_clusters: int) -> tuple[tup
     """The shape and dtype of one row's result."""
     if name in ("labels", "nearest", "noise_memberships"):
         return (), np.intp if name == "labels" else np.float64
-    return (n_clusters,), dtype
+    # Squares of float32 distances can leave float32's range.
+    return (n_clusters,), np.float64 if name == "distances" else dtype
 
 
 def complete_outputs(outputs: dict[str, Any], rows: Rows, n_clusters: int) -> dict[str, Any]:

@@ -12,10 +12,12 @@ from cfuzzy._options import choice, whole_number
 from cfuzzy.cluster.cmeans import fcm, fcm_quietly, progress_bar
 from cfuzzy.cluster.indices import FROM_LABELS, HIGHER_IS_BETTER, ROWS_PER_CLUSTER, judge
 from cfuzzy.cluster.judged import in_memory
+from cfuzzy.cluster.model import Model
 from cfuzzy.cluster.result import Clustering
 from cfuzzy.cluster.rows import ArrayRows, open_rows
 from cfuzzy.cluster.settings import MAX_CLUSTERS, check_m, seed_from
 
+USUAL_MOST = 10
 MAX_CANDIDATES = 10_000
 HEADINGS = {
     "n_clusters": "c",
@@ -83,7 +85,7 @@ class Selection:
 
 def select_clusters(
     X: ArrayLike,
-    n_clusters: Iterable[int] = range(2, 11),
+    n_clusters: Iterable[int] | None = None,
     m: float | str | Iterable[float] = "auto",
     *,
     index: str = "combined_index",
@@ -96,7 +98,8 @@ def select_clusters(
 
     Args:
         X: (n, d) samples, as for `fcm`.
-        n_clusters: The numbers of clusters to try, each at least 2.
+        n_clusters: The numbers of clusters to try, each at least 2. By default 2 to 10, or to the
+            number of distinct rows if that is less.
         m: "auto", a number, or several numbers to try with each number of clusters.
         index: A name from `validity`. The default reads labels alone, so m cannot sway it. For
             one that reads memberships, "auto" gives all candidates the lowest m that any needs.
@@ -107,6 +110,8 @@ def select_clusters(
         **options: Passed to `fcm`.
     """
     choice(index, "index", HIGHER_IS_BETTER)
+    if n_clusters is None:
+        n_clusters = _usual_counts(X, sample_weight, options)
     grid = _grid(n_clusters, m)
     memberships = options.pop("memberships", True)
     if not isinstance(options.get("init", ""), str):
@@ -143,6 +148,13 @@ def select_clusters(
     fits = tuple(dataclasses.replace(fit, feature_names=rows.names) for fit in candidates)
     sample_size = rows.n_rows if sampled else None
     return Selection(fcm(X, c, given_m, **options), table, index, fits, sample_size)
+
+
+def _usual_counts(X: ArrayLike, sample_weight: ArrayLike | None, options: dict[str, Any]) -> range:
+    rows = open_rows(X, sample_weight)
+    metric = "cosine" if options.get("metric") == "cosine" else "euclidean"
+    n_distinct = rows.sample(Model(1, rows.n_features, metric=metric), USUAL_MOST, None).n_rows
+    return range(2, max(n_distinct, 2) + 1)
 
 
 def _grid(n_clusters: Any, m: Any) -> list[tuple[int, Any]]:

@@ -2,7 +2,6 @@
 mean distance to another cluster, s = (b - a) / max(a, b). A row alone in its cluster has s = 0.
 """
 
-import dataclasses
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from cfuzzy._arrays import Floats
 from cfuzzy._core.validity import binding
 from cfuzzy.cluster.compactness import NO_MEMBERS
-from cfuzzy.cluster.judged import Judged, pieces
+from cfuzzy.cluster.judged import CELLS_PER_PIECE, Judged, pieces
 from cfuzzy.cluster.rows import ArrayRows
 
 # In the order of the kernels' Measure enum. Between unit rows, a squared gap is 2·(1 - cosine).
@@ -58,9 +57,12 @@ def _describe(judged: Judged, rows: ArrayRows) -> tuple[NDArray[Any], ...]:
 def _measure(
     judged: Judged, X: NDArray[Any], numbers: NDArray[np.intp], weights: Floats, sizes: NDArray[Any]
 ) -> Floats:
-    ruler = dataclasses.replace(judged.ruler, n_clusters=len(numbers))
-    points = ruler.prototypes_at(X[numbers])
-    ruler.project(points)
+    ruler, points = judged.ruler, np.empty((len(numbers), X.shape[1]))
+    step = max(CELLS_PER_PIECE // X.shape[1], 1)
+    for start in range(0, len(numbers), step):
+        part = slice(start, start + step)
+        ruler.place_centers(points[part], X[numbers[part]])
+        ruler.project(points[part])
     missing = ruler.missing and bool(np.isnan(points).any())
     measure = MEASURES.index(ruler.metric)
     found = binding.neighborhoods(points, weights, sizes, measure, missing, ruler.n_threads)

@@ -67,6 +67,7 @@ def test_bad_rows_are_named_everywhere(iris, spoil, words):
         ({"init": np.full((3, 4), np.nan)}, "init has a missing value at row 0"),
         ({"sample_weight": np.ones(149)}, "sample_weight .* 150 rows"),
         ({"sample_weight": np.r_[np.ones(149), -1]}, "negative.*row 149"),
+        ({"sample_weight": np.full(150, 1e308)}, "could overflow. Divide"),
         ({"sample_weight": np.r_[np.ones(149), np.nan]}, "sample_weight .* row 149"),
         ({"sample_weight": np.zeros(150)}, "zero for every row"),
         ({"sample_weight": np.r_[1, 1, np.zeros(148)]}, "only 2 distinct rows"),

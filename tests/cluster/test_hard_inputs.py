@@ -155,3 +155,12 @@ def test_float32_keeps_its_accuracy_over_ten_million_rows():
     expected = cf.fcm(part.astype(float), 3)
     assert_allclose(fit.centers, expected.centers, atol=3e-5)
     assert fit.objective == pytest.approx(1000 * expected.objective, rel=1e-6)
+
+
+@pytest.mark.parametrize("scale", [1e-25, 1e25])
+@pytest.mark.parametrize("fitted", ["f4", "f8"])
+def test_float32_distances_whose_squares_leave_its_range(iris, scale, fitted):
+    distances = cf.fcm((iris * scale).astype(fitted), 3).distances((iris * scale).astype("f4"))
+    expected = np.sqrt(textbook.squared_distances(iris, cf.fcm(iris, 3).centers))
+    assert distances.dtype == np.float32
+    assert_allclose(distances / scale, expected, rtol=1e-3)

@@ -124,3 +124,9 @@ def test_weights_missing_values_and_dissimilarities():
 def test_bad_options(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         cf.select_clusters(IRIS, **options)
+
+
+def test_the_default_candidates_stop_at_the_number_of_distinct_rows():
+    ratings = np.arange(100) % 5
+    assert list(cf.select_clusters(ratings).table["n_clusters"]) == [2, 3, 4, 5]
+    assert list(cf.select_clusters(np.arange(100)).table["n_clusters"]) == list(range(2, 11))
