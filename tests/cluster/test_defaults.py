@@ -31,8 +31,9 @@ def test_digits_keep_ten_centres(seed):
 
 
 @pytest.mark.parametrize("init", ["auto", "k-means++", "random"])
-def test_groups_in_2000_features_are_found(init):
-    X, labels, _ = textbook.blobs(300, 2000, 3, spread=0.5)
+@pytest.mark.parametrize(("n", "spread"), [(300, 0.5), (300, 10), (90, 0.5)])
+def test_groups_in_2000_features_are_found(init, n, spread):
+    X, labels, _ = textbook.blobs(n, 2000, 3, spread=spread)
     assert adjusted_rand_score(labels, cf.fcm(X, 3, init=init).labels) == 1
 
 
@@ -40,6 +41,47 @@ def test_groups_in_2000_features_are_found(init):
 def test_faint_groups_among_many_noisy_features(c, spread, least):
     X, labels, _ = textbook.blobs(200 * c, 700, c, spread=spread)
     assert adjusted_rand_score(labels, cf.fcm(X.astype("f4"), c, effort=0.5).labels) > least
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_wide_rows_are_searched_as_their_narrow_originals(variant, metric, dtype):
+    narrow = textbook.blobs(70, 90, 5, spread=0.9)[0] + 3
+    rng = np.random.default_rng(0)
+    axes, weights = np.linalg.qr(rng.normal(size=(701, 90)))[0].T, rng.integers(4, size=70)
+    options = {"metric": metric, "sample_weight": weights}
+    wide = cf.fcm((narrow @ axes).astype(dtype), 5, **options)
+    expected = cf.fcm(narrow, 5, wide.m, **options)
+    assert 1.1 <= wide.m < 2 and wide.n_iter < 10
+    assert wide.objective == pytest.approx(expected.objective, rel=1e-5)
+    assert adjusted_rand_score(expected.labels, wide.labels) == 1
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@pytest.mark.parametrize("kind", ["low rank", "far first row", "far groups", "tiny and offset"])
+def test_wide_rows_that_strain_their_span(kind, dtype):
+    X, labels, _ = textbook.blobs(60, 400, 4)
+    if kind == "low rank":
+        X = X[:, :3] @ X[:3]
+    elif kind == "far first row":
+        X[0], labels[0] = 1e12, 4
+    elif kind == "far groups":
+        X[labels < 2] += 1e6
+    else:
+        X = (X + 1e4) * 1e-20
+    assert adjusted_rand_score(labels, cf.fcm(X.astype(dtype), labels.max() + 1).labels) == 1
+
+
+def test_a_lowered_m_does_not_trade_a_small_cluster_for_half_a_large_one():
+    X, labels = datasets.make_blobs([3000, 300, 100, 30], 5, random_state=1)
+    assert adjusted_rand_score(labels, cf.fcm(X, 4).labels) > 0.99
+
+
+@pytest.mark.parametrize("start", ["far", "huddled"])
+def test_a_fit_does_not_stop_at_the_saddle(iris, start):
+    nudges = np.random.default_rng(0).normal(size=(3, 4))
+    init = nudges * 1e8 if start == "far" else iris.mean(axis=0) + nudges * 1e-9
+    assert cf.fcm(iris, 3, init=init).objective == pytest.approx(60.50571, abs=1e-5)
 
 
 def test_a_poor_given_start_does_not_lower_m(iris):

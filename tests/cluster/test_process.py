@@ -97,6 +97,19 @@ def test_ctrl_c_stops_an_endless_call(call, tmp_path):
 
 @linux_only
 @pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer needs its address space")
+def test_the_search_holds_no_memberships_of_all_clusters(tmp_path):
+    code = """
+        import resource
+        X = np.random.default_rng(0).random((50_000, 2))
+        size = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+        resource.setrlimit(resource.RLIMIT_AS, (size + 50_000_000,) * 2)
+        print(cf.fcm(X, 300, 2, init="random", max_iter=1, memberships=False, n_threads=1).n_iter)
+    """
+    assert run_script(code, tmp_path).stdout == "1\n"
+
+
+@linux_only
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer needs its address space")
 def test_a_failed_allocation_is_a_memory_error(tmp_path):
     code = """
         import resource

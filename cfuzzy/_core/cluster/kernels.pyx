@@ -37,6 +37,7 @@ include "solver.pyx"
 include "seeding.pyx"
 include "sample.pyx"
 include "separation.pyx"
+include "span.pyx"
 include "search.pyx"
 
 

@@ -96,7 +96,9 @@ cdef void* pack(Data* data, const Model* model) noexcept nogil:
     return rows
 
 
-cdef int put_in_order(const Data* data, const Model* model, Sample* sample) noexcept nogil:
+cdef int put_in_order(
+    const Data* data, const Model* model, Sample* sample, Runner* runner
+) noexcept nogil:
     cdef Py_ssize_t n = sample.n_rows, i, n_kept = 0
     cdef Keyed* items = <Keyed*> allocate(2.0 * n * sizeof(Keyed) + 8.0 * model.n_features)
     if items == NULL:
@@ -104,7 +106,12 @@ cdef int put_in_order(const Data* data, const Model* model, Sample* sample) noex
     cdef Data chosen = sampled(data, sample)
     cdef Py_ssize_t* rows = <Py_ssize_t*> (items + n)
     cdef double* weights = <double*> (rows + n)
+    cdef int status
     for i in range(n):
+        status = OK if i % 64 < 63 else heed_interrupts(runner, 128.0 * model.n_features)
+        if status != OK:
+            release(items)
+            return status
         items[i] = Keyed(hash_row(&chosen, model, i, <real*> (items + 2 * n)), i)
     sort_keyed(items, items + n, n, 56)
     memcpy(rows, sample.rows, n * sizeof(Py_ssize_t))
@@ -268,8 +275,9 @@ cdef int draw_sample(
     if data.n_rows <= sample.capacity:
         for i in range(data.n_rows):
             append(sample, i, row_weight(data, i))
-        return put_in_order(data, model, sample)
-    status = pick_by_strata(data, model, seed, sample, runner) or put_in_order(data, model, sample)
+        return put_in_order(data, model, sample, runner)
+    status = pick_by_strata(data, model, seed, sample, runner)
+    status = status or put_in_order(data, model, sample, runner)
     if status != OK or sample.n_rows >= model.n_clusters:
         return status
     cdef Sample more = Sample(
@@ -277,4 +285,4 @@ cdef int draw_sample(
     )
     status = distinct_rows(data, model, &more, runner)
     sample.n_rows += more.n_rows
-    return status or put_in_order(data, model, sample)
+    return status or put_in_order(data, model, sample, runner)

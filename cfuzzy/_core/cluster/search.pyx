@@ -3,7 +3,7 @@
 # The search keeps the best optimum seen. It tries fresh starts, and swaps: the centre whose loss
 # would cost least moves to a costly row, or splits a costly cluster.
 # m = 2 stands if the best optimum's centres stay apart. Otherwise m falls step by step until they
-# are well apart.
+# are well apart, and have given up no small cluster to share a large one.
 
 cdef struct Search:
     Problem problem
@@ -12,7 +12,7 @@ cdef struct Search:
     Scaled least  # their objective; negative before the first
     Py_ssize_t n_close_calls  # attempts that ended near the best objective, but not on it
     bint splitting  # the kind of the next swap; it changes after a failure
-    double* first_start  # the same for every m
+    double* first_start  # carried from one m to the next
     double* trial
     double* centers  # plain centres, for seeding
     double* per_cluster
@@ -21,6 +21,7 @@ cdef struct Search:
     Py_ssize_t* labels
     bint ranked  # whether those three are up to date
     bint clear_cut  # no swap could pay: each centre's loss costs far more than any cluster does
+    bint only_if_easy  # give up with BAD_VALUE unless the first start is clear-cut
 
 
 cdef void dress(const Model* model, const double* centers, double* prototypes) noexcept nogil:
@@ -139,13 +140,18 @@ cdef int split_costly_cluster(Search* s, Py_ssize_t moved) noexcept nogil:
     return status
 
 
+cdef Py_ssize_t least_useful(const Search* s) noexcept nogil:
+    cdef Py_ssize_t least = 0, k
+    for k in range(s.problem.model.n_clusters):
+        if s.per_cluster[k] < s.per_cluster[least]:
+            least = k
+    return least
+
+
 cdef int try_swap(Search* s, bint* improved) noexcept nogil:
     cdef const Model* model = s.problem.model
-    cdef Py_ssize_t moved = 0, k
+    cdef Py_ssize_t moved = least_useful(s)
     undress(model, s.best, s.centers)
-    for k in range(model.n_clusters):
-        if s.per_cluster[k] < s.per_cluster[moved]:
-            moved = k
     s.per_cluster[moved] *= 3  # so that after a failure others get a turn
     if s.splitting and not sits_on_rows(model):
         return split_costly_cluster(s, moved) or leave_rows(s) or attempt(s, False, improved)
@@ -190,6 +196,8 @@ cdef int search_at_m(
     memcpy(s.centers, s.first_start, c * center_width(s.problem.model) * sizeof(double))
     cdef bint improved
     cdef int status = attempt(s, False, &improved)
+    if s.only_if_easy:
+        status = status or rank_rows(s) or (OK if s.clear_cut else BAD_VALUE)
     if least_ratio > 0:
         status = status or count_merged(s, least_ratio, n_merged)
         if 0 < n_merged[0] <= max(c // 2, 3):  # It may only be a poor start.
@@ -206,14 +214,46 @@ cdef int search_at_m(
     return status or (count_merged(s, least_ratio, n_merged) if least_ratio > 0 else OK)
 
 
+cdef int hard_cost(Search* s, double* cost) noexcept nogil:
+    # The k-means objective, one hard step on from s.centers.
+    cdef Model hard = plain_model(s.problem.model, s.problem.model.n_clusters)
+    hard.m = 1
+    cdef double* sums = new_sums(&hard)
+    cdef int status = NO_MEMORY if sums == NULL else leave_rows(s)
+    status = status or add_up(s.problem.data, &hard, s.centers, sums, s.problem.runner)
+    cost[0] = mass_of(sums, &hard, hard.n_clusters).value if status == OK else 0
+    release(sums)
+    return status
+
+
+cdef int find_lost_cluster(Search* s, bint* found) noexcept nogil:
+    # Fuzziness rewards two centres for sharing a large cluster, even at the price of a small one.
+    # Then a swap pays at once in hard terms, and becomes the first start.
+    cdef const Model* model = s.problem.model
+    cdef double cost = 0, swapped = 0
+    cdef int status = rank_rows(s) or hard_cost(s, &cost)
+    cdef Py_ssize_t moved = least_useful(s) if status == OK else 0, _
+    for _ in range(3):
+        undress(model, s.best, s.centers)
+        status = status or move_to_costly_row(s, moved) or hard_cost(s, &swapped)
+        found[0] = status == OK and swapped < 0.96 * cost
+        if found[0]:
+            memcpy(s.first_start, s.centers, model.n_clusters * model.n_features * sizeof(double))
+            break
+    return status
+
+
 cdef int choose_m(Search* s, double effort) noexcept nogil:
     cdef Model* model = s.problem.model
+    cdef bint may_swap = effort > 0 and takes_means(model) and model.noise == 0, lost = False
     cdef Py_ssize_t n_merged
     cdef int status
     model.m = 2
     while lower_m(model.m) < model.m:
         status = search_at_m(s, effort, 0.3 if model.m == 2 else 0.5, &n_merged)
-        if status != OK or n_merged == 0:
+        if n_merged == 0 and model.m < 2 and may_swap:
+            status = status or find_lost_cluster(s, &lost)
+        if status != OK or (n_merged == 0 and not lost):
             return status
         model.m = lower_m(model.m)
     return search_at_m(s, effort, 0, &n_merged)
@@ -264,11 +304,10 @@ cdef int run_strategy(Search* s, const Strategy* strategy, double* prototypes) n
     return status
 
 
-cdef int search(
+cdef int search_rows(
     const Data* sample, const Source* source, Model* model, const Strategy* strategy,
-    double* prototypes, Runner* runner,
+    double* prototypes, bint only_if_easy, Runner* runner,
 ) noexcept nogil:
-    # Sets the starting prototypes, and model.m if asked. The sample has float64 weights.
     cdef Py_ssize_t n = sample.n_rows, size = model.n_clusters * prototype_width(model)
     cdef Data data = sample[0]
     cdef void* packed = pack(&data, model)
@@ -280,7 +319,7 @@ cdef int search(
         status = NO_MEMORY
     if status == OK:
         s.trial, s.centers, s.first_start = s.best + size, s.best + 2 * size, s.best + 3 * size
-        s.per_cluster, s.splitting = s.best + 4 * size, False
+        s.per_cluster, s.splitting, s.only_if_easy = s.best + 4 * size, False, only_if_easy
         s.nearest = s.per_cluster + 2 * model.n_clusters
         s.second, s.labels = s.nearest + n, <Py_ssize_t*> (s.nearest + 2 * n)
         status = run_strategy(&s, strategy, prototypes)
@@ -289,4 +328,53 @@ cdef int search(
     release(s.seeder.nearest)
     release(packed)
     close_problem(&s.problem)
+    return status
+
+
+cdef int search_in_span(
+    const Data* sample, const Source* source, Model* model, const Strategy* strategy,
+    double* prototypes, Runner* runner,
+) noexcept nogil:
+    # The memberships that are found there give the centres here. BAD_VALUE as in span_coordinates.
+    cdef Py_ssize_t n = sample.n_rows, c = model.n_clusters
+    cdef double* found = <double*> allocate(8.0 * c * n + <double> n * (c + n) * sizeof(real))
+    if found == NULL:
+        return NO_MEMORY
+    cdef real* coordinates = <real*> (found + c * n)
+    cdef Data rows = Data(real_matrix(coordinates, n, n, True), sample.weights, NULL, n)
+    cdef Model narrow = model[0]
+    narrow.n_features, narrow.frame.origin, narrow.frame.scale = n, NULL, 1
+    cdef Stopping settling = Stopping(1000, 1e-7, True)
+    cdef Outcome outcome
+    cdef Assignment out = no_assignment()
+    out.memberships = real_matrix(coordinates + n * n, n, c, False)
+    memset(found, 0, c * n * sizeof(double))
+    cdef int status = (
+        span_coordinates(sample, model, coordinates, runner)
+        or search_rows(&rows, source, &narrow, strategy, found, False, runner)
+    )
+    if status == OK and strategy.start == SEARCH:  # Iterations are far cheaper here than later.
+        status = solve(&rows, source, &narrow, &settling, found, &outcome, runner)
+        free(outcome.history)
+    status = status or assign(&rows, &narrow, found, &out, runner)
+    model.m = narrow.m
+    status = status or weighted_means(sample, model, &out.memberships, prototypes, runner)
+    release(found)
+    return status
+
+
+cdef int search(
+    const Data* sample, const Source* source, Model* model, const Strategy* strategy,
+    double* prototypes, Runner* runner,
+) noexcept nogil:
+    # Sets the starting prototypes, and model.m if asked. The sample has float64 weights.
+    cdef bint is_long = strategy.start == SEARCH or strategy.choose_m
+    cdef int status = BAD_VALUE
+    if is_long and strategy.start != GIVEN_CENTERS and span_is_cheaper(sample, model):
+        if sample.n_rows > 40 * model.n_clusters:  # An easy search costs less than the span.
+            status = search_rows(sample, source, model, strategy, prototypes, True, runner)
+        if status == BAD_VALUE:
+            status = search_in_span(sample, source, model, strategy, prototypes, runner)
+    if status == BAD_VALUE:
+        status = search_rows(sample, source, model, strategy, prototypes, False, runner)
     return status

@@ -2,13 +2,14 @@
 
 cdef enum:
     MOST_CANDIDATES = 8
+    DRAWN_AT_ONCE = 16  # clusters, for random memberships
 
 
 cdef struct Seeder:
     const Data* data
     Model model  # plain centres, with the candidates as its clusters
     Runner* runner
-    uint64_t random_state
+    uint64_t seed, n_draws
     double* nearest  # each row's distance to the centres chosen so far
     double* cumulative
     real* distances  # a run of n_rows for each candidate
@@ -28,8 +29,8 @@ cdef inline double uniform_at(uint64_t seed, uint64_t position) noexcept nogil:
 
 
 cdef inline double uniform(Seeder* seeder) noexcept nogil:
-    seeder.random_state += 0x9e3779b97f4a7c15ULL
-    return uniform_at(seeder.random_state, 0)
+    seeder.n_draws += 1
+    return uniform_at(seeder.seed, seeder.n_draws)
 
 
 cdef Model plain_model(const Model* model, Py_ssize_t n_clusters) noexcept nogil:
@@ -62,7 +63,7 @@ cdef int open_seeder(
     # Whatever the status, the caller releases seeder.nearest.
     cdef Py_ssize_t n = data.n_rows, d = center_width(model)
     cdef Model whole = plain_model(model, 1)
-    seeder.data, seeder.runner, seeder.random_state = data, runner, mix(seed)
+    seeder.data, seeder.runner, seeder.seed, seeder.n_draws = data, runner, mix(seed), 0
     cdef bint easy = model.n_clusters < 8 and model.noise == 0  # Outliers waste many draws.
     seeder.model = plain_model(model, 4 if easy else MOST_CANDIDATES)
     seeder.nearest = <double*> allocate(8.0 * ((2 + MOST_CANDIDATES) * n + 16 * (d + MOMENTS)))
@@ -162,20 +163,30 @@ cdef int seed_centers(Seeder* seeder, double* centers, Py_ssize_t count) noexcep
 cdef int seed_from_random_memberships(
     Seeder* seeder, const Model* model, double* centers
 ) noexcept nogil:
-    cdef Py_ssize_t n = seeder.data.n_rows, c = model.n_clusters, i, k
-    cdef real* u = <real*> allocate(<double> n * c * sizeof(real))
-    cdef double total
-    if u == NULL:
-        return NO_MEMORY
-    for i in range(n):
-        total = 0
-        for k in range(c):
-            u[i * c + k] = <real> (1 - uniform(seeder))
-            total += u[i * c + k]
-        for k in range(c):
-            u[i * c + k] /= <real> total
-    cdef Matrix given = real_matrix(u, n, c, True)
+    # Each draw has its own position, so only a few clusters' memberships need exist at a time.
+    cdef Py_ssize_t n = seeder.data.n_rows, c = model.n_clusters, first, i, k
+    cdef real* u = <real*> allocate(<double> n * min(c, <Py_ssize_t> DRAWN_AT_ONCE) * sizeof(real))
+    cdef int status = NO_MEMORY if u == NULL else OK
+    cdef uint64_t seed = seeder.seed, start = seeder.n_draws + 1
+    cdef double* totals = seeder.cumulative
+    cdef Model few
+    cdef Matrix given
+    seeder.n_draws += n * c
     memset(centers, 0, c * model.n_features * sizeof(double))
-    cdef int status = weighted_means(seeder.data, model, &given, centers, seeder.runner)
+    memset(totals, 0, n * sizeof(double))
+    for k in range(c):
+        status = status or heed_interrupts(seeder.runner, 2.0 * n)
+        for i in range(n if status == OK else 0):
+            totals[i] += <real> (1 - uniform_at(seed, start + i * c + k))
+    for first from 0 <= first < c by DRAWN_AT_ONCE:
+        few = plain_model(model, min(<Py_ssize_t> DRAWN_AT_ONCE, c - first))
+        given = real_matrix(u, n, few.n_clusters, False)
+        for k in range(few.n_clusters if status == OK else 0):
+            for i in range(n):
+                u[k * n + i] = <real> (1 - uniform_at(seed, start + i * c + first + k))
+                u[k * n + i] /= <real> totals[i]
+        status = status or weighted_means(
+            seeder.data, &few, &given, centers + first * model.n_features, seeder.runner
+        )
     release(u)
     return status

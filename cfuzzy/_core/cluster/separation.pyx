@@ -42,7 +42,10 @@ cdef int separation(
         return NO_MEMORY
     memcpy(means, centers, c * d * sizeof(double))
     cdef int status = hard_means(data, model, means, ratios, runner)
-    for k in range(c if status == OK else 0):
+    for k in range(c):
+        status = status or heed_interrupts(runner, k * (4 + d / 2.0))
+        if status != OK:
+            break
         ratios[k] = 1 if ratios[k] > 0 else 0
         for j in range(k):
             gap = gap_between(data, model, centers + j * d, centers + k * d)

@@ -110,6 +110,15 @@ cdef double largest_shift(
     return largest
 
 
+cdef bint huddled(const double* prototypes, const Model* model, double radius) noexcept nogil:
+    # Whether all centres are at one spot. There steps are tiny even if they are about to grow.
+    cdef Py_ssize_t d = center_width(model), k
+    for k in range(1, model.n_clusters):
+        if not sqrt(squared_gap(prototypes, prototypes + k * d, d)) < 1e-4 * radius:
+            return False
+    return model.n_clusters > 1 and not has_shapes(model)
+
+
 cdef inline bint sits_on_rows(const Model* model) noexcept nogil:
     return model.medoids or model.metric == PRECOMPUTED
 
@@ -153,7 +162,7 @@ cdef int iterate(
     cdef Anderson anderson
     anderson.size, anderson.n_seen, anderson.memory = size, 0, sums + (c + 1) * sums_width(model)
     cdef bint may_accelerate = stopping.accelerate and takes_means(model) and not has_shapes(model)
-    cdef bint started = False, accelerating = False, extrapolated = False, settled
+    cdef bint started = False, accelerating = False, extrapolated = False, settled, doubtful
     cdef Py_ssize_t n_shrinking = 0, n_stalled = 0, n_coasting = 0
     cdef double rounding = REAL_EPSILON * takes_means(model)
     cdef double jitter = 8 * REAL_EPSILON * fmax(model.m, 2), change = 0
@@ -184,7 +193,8 @@ cdef int iterate(
             n_shrinking = n_shrinking + 1 if shift < last_shift else 0
             n_stalled = 0 if shift < least_shift else n_stalled + 1
             last_shift, least_shift = shift, fmin(shift, least_shift)
-            settled = shift <= stopping.tol * radius or (
+            doubtful = shift > 0 and n_shrinking < 2 * PLAIN_STEPS and huddled(image, model, radius)
+            settled = (shift <= stopping.tol * radius and not doubtful) or (
                 n_stalled >= STALLED_STEPS and
                 largest_shift(current, image, model, 32 * rounding) <= 8 * jitter * radius
             )
@@ -193,7 +203,8 @@ cdef int iterate(
             outcome.converged = settled and started and stopping.tol > 0
             if may_accelerate:
                 remember(&anderson, current, image)
-                accelerating |= n_shrinking >= PLAIN_STEPS and shift < 0.03 * radius
+                if n_shrinking >= PLAIN_STEPS and shift < 0.03 * radius and not doubtful:
+                    accelerating = True
         if started:
             status = status or record(outcome)
         if status != OK or outcome.converged or outcome.n_iter >= stopping.max_iter:

@@ -39,6 +39,15 @@ cdef Sweep new_sweep(
     return sweep
 
 
+cdef int do_nothing(void* job, Py_ssize_t index, int worker) noexcept nogil:
+    return OK
+
+
+cdef int heed_interrupts(Runner* runner, double nanoseconds) noexcept nogil:
+    # For long work between sweeps: tells the runner about how long a step of it took.
+    return run_tasks(runner, do_nothing, NULL, 1, nanoseconds)
+
+
 cdef inline real* carve(char** cursor, Py_ssize_t n_bytes) noexcept nogil:
     cursor[0] += round_up(n_bytes, 64)
     return <real*> (cursor[0] - round_up(n_bytes, 64))
