@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parents[1] / "cfuzzy"
 LAYERS = [
     ["capi"],  # declarations only
     ["_core"],
-    ["_arrays", "_config", "_options", "_paths"],
+    ["_arrays", "_config", "_names", "_options", "_paths", "_saving"],
     ["relations", "sets"],
     ["cluster", "inference"],
     ["estimators", "plot"],

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cfuzzy._names import listed
 from cfuzzy.cli._cells import BLANK, MISSING
 from cfuzzy.cli._table import Table
-from cfuzzy.inference._names import listed
 
 # What pandas, readr and R call row names that they read back.
 ROW_NAMES = re.compile(r"Unnamed: 0(\.\d+)*|\.\.\.1|(?i:row\.?names|level_\d+)")

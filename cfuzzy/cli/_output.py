@@ -12,10 +12,10 @@ from typing import Any
 import polars as pl
 from numpy.typing import NDArray
 
+from cfuzzy._saving import replace_file
 from cfuzzy.cli._cells import NUMBER, parse
 from cfuzzy.cli._columns import is_unnamed_and_blank
 from cfuzzy.cli._table import Table
-from cfuzzy.inference._saving import replace_file
 
 NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".gz", ".zip")
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from cfuzzy.inference._saving import replace_file
+from cfuzzy._saving import replace_file
 
 if TYPE_CHECKING:
     from cfuzzy.inference._systems import InferenceSystem

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cfuzzy._arrays import Floats, as_floats, check_finite, column_names
+from cfuzzy._names import suggestion
 from cfuzzy._options import whole_number
-from cfuzzy.inference._names import suggestion
 from cfuzzy.inference._rules import Clause, Rule, joined
 from cfuzzy.inference._systems import Sugeno
 from cfuzzy.inference._variables import Variable, linear

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats, as_numbers, check_finite, check_fits_memory, column_names
-from cfuzzy.inference._names import listed, suggestion
+from cfuzzy._names import listed, suggestion
 
 if TYPE_CHECKING:
     from cfuzzy.inference._systems import InferenceSystem

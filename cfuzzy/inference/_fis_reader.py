@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from cfuzzy import sets
+from cfuzzy._names import listed, suggestion
 from cfuzzy.inference import _fis_format as fis
 from cfuzzy.inference._indexed import IndexedRules
-from cfuzzy.inference._names import listed, suggestion
 from cfuzzy.inference._rules import Rule
 from cfuzzy.inference._systems import InferenceSystem, Mamdani, Sugeno, Tsukamoto
 from cfuzzy.inference._variables import Term, Variable, linear

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from cfuzzy._saving import replace_file
 from cfuzzy.inference import _fis_format as fis
 from cfuzzy.inference._rules import Clause, Premise, Rule, power_of
-from cfuzzy.inference._saving import replace_file
 from cfuzzy.inference._variables import Linear, Variable
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
-from cfuzzy.inference._names import suggestion
+from cfuzzy._names import suggestion
 from cfuzzy.inference._rules import ALWAYS, Clause, Compound, Premise, Rule, joined, quoted
 from cfuzzy.inference._tokens import END, Tokens
 from cfuzzy.inference._variables import Variable

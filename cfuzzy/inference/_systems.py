@@ -10,6 +10,7 @@ import numpy as np
 
 from cfuzzy._arrays import Floats
 from cfuzzy._core.inference import binding
+from cfuzzy._names import listed, suggestion
 from cfuzzy._options import choice, whole_number
 from cfuzzy.inference import _columns
 from cfuzzy.inference._c_header import write_c_header
@@ -19,7 +20,6 @@ from cfuzzy.inference._explain import Explanation, explain
 from cfuzzy.inference._fis_format import DEFUZZIFIERS, T_CONORMS, T_NORMS
 from cfuzzy.inference._fis_writer import write_fis
 from cfuzzy.inference._formulas import CONJUNCTIONS, DISJUNCTIONS
-from cfuzzy.inference._names import listed, suggestion
 from cfuzzy.inference._rules import Rule
 from cfuzzy.inference._tables import gather_rules
 from cfuzzy.inference._variables import Linear, Variable

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from cfuzzy._arrays import column_names
+from cfuzzy._names import listed, suggestion
 from cfuzzy._options import real_number
 from cfuzzy.inference._indexed import IndexedRules
-from cfuzzy.inference._names import listed, suggestion
 from cfuzzy.inference._parser import Parser
 from cfuzzy.inference._rules import Clause, Premise, Rule, clauses_of, joined
 from cfuzzy.inference._variables import Variable

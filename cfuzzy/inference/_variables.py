@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from cfuzzy._names import listed, suggestion
 from cfuzzy._options import choice, real_number, whole_number
-from cfuzzy.inference._names import listed, suggestion
 from cfuzzy.sets import MembershipFunction, gaussian, trapezoid, triangle
 from cfuzzy.sets._outline import LARGEST
 
