@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import skfuzzy
 from datasets import blobs
-from fcmeans import FCM
+from fcmeans import FCM, FPCM, GG, GK, PCM, FCMedoids
 from harness import Case
 from scipy.spatial.distance import cdist
 
@@ -34,8 +34,21 @@ def skfuzzy_passes(X, c, metric):
     return skfuzzy.cmeans(X.T, c, 2, 0, PASSES, metric=metric, seed=0)
 
 
-def fcmeans_passes(X, c, **options):
-    FCM(n_clusters=c, max_iter=PASSES, error=1e-9, random_state=0, **options).fit(X)
+def fcmeans_passes(kind, X, c, **options):
+    model = kind(n_clusters=c, max_iter=PASSES, error=1e-9, random_state=0, **options)
+    if kind is FCMedoids:
+        model.error = 0  # It would stop early, and its constructor refuses 0.
+    model.fit(X)
+
+
+def fcmeans_precomputed(D, c):
+    """It takes no matrix, so its rows are row numbers and its distance looks them up."""
+
+    def look_up(rows, others, _):
+        block = D[int(rows[0, 0]) : int(rows[-1, 0]) + 1]
+        return block if len(others) == len(D) else block[:, others[:, 0].astype(int)]
+
+    fcmeans_passes(FCMedoids, np.arange(len(D), dtype=float)[:, None], c, distance=look_up)
 
 
 def pulls_of(distances, noise=np.inf):
@@ -60,36 +73,6 @@ def numpy_noise(X, centers):
         centers = means(X, pulls_of(cdist(X, centers, "sqeuclidean"), 36))
 
 
-def numpy_possibilistic(X, centers, a):
-    for _ in range(PASSES):
-        distances = cdist(X, centers, "sqeuclidean")
-        pulls = pulls_of(distances)
-        centers = means(X, pulls)
-    reaches = (pulls * distances).sum(axis=0) / pulls.sum(axis=0)
-    for _ in range(PASSES):
-        distances = cdist(X, centers, "sqeuclidean")
-        centers = means(X, (1 + distances / reaches) ** -2 + (a and pulls_of(distances)))
-
-
-def numpy_shapes(X, centers, n_passes):
-    """Gustafson-Kessel; a Gath-Geva pass costs no less."""
-    pulls = pulls_of(cdist(X, centers, "sqeuclidean"))
-    for _ in range(n_passes):
-        distances = []
-        for center, pull in zip(means(X, pulls), pulls.T, strict=True):
-            gaps = X - center
-            covariance = (gaps.T * pull) @ gaps / pull.sum()
-            norm = np.linalg.inv(covariance) * np.linalg.det(covariance) ** (1 / X.shape[1])
-            distances.append(np.einsum("ij,ij->i", gaps @ norm, gaps))
-        pulls = pulls_of(np.transpose(distances))
-
-
-def numpy_medoids(X, centers):
-    for _ in range(PASSES):
-        centers = means(X, pulls_of(cdist(X, centers, "sqeuclidean")))
-        centers = X[cdist(centers, X, "sqeuclidean").argmin(axis=1)]
-
-
 def numpy_precomputed(D, medoids):
     for _ in range(PASSES):
         medoids = (pulls_of(D[:, medoids]).T @ D).argmin(axis=1)
@@ -105,25 +88,29 @@ def table_cases(X, shape, rng):
             feature, shape, partial(our_passes, X, start, **options), peers, stages * PASSES
         )
 
-    def numpy(function, *arguments, X=X):
-        return {"NumPy": partial(function, X, start, *arguments)}
+    def numpy(function, X):
+        return {"NumPy": partial(function, X, start)}
 
-    yield case("variants: plain pass", {"fuzzy-c-means": partial(fcmeans_passes, X, c)})
-    yield case("missing values", numpy(numpy_missing, X=gappy), gappy, missing="ignore")
-    yield case("noise cluster", numpy(numpy_noise), noise=6)
-    yield case("pcm", numpy(numpy_possibilistic, 0), stages=2, method="pcm")
-    yield case("pfcm", numpy(numpy_possibilistic, 1), stages=2, method="pfcm")
-    yield case("medoids", numpy(numpy_medoids), method="medoids")
-    yield case("mahalanobis", numpy(numpy_shapes, PASSES), metric="mahalanobis")
-    yield case("gath-geva", numpy(numpy_shapes, 2 * PASSES), stages=2, metric="gath-geva")
-    # scikit-fuzzy takes means under any metric, which is less work than medians and is not optimal.
-    peers = {"scikit-fuzzy": partial(skfuzzy_passes, X, c, "cityblock")}
+    def fcmeans(kind, **options):
+        return {f"fuzzy-c-means {kind.__name__}": partial(fcmeans_passes, kind, X, c, **options)}
+
+    def scikit_fuzzy(metric):
+        return {"scikit-fuzzy": partial(skfuzzy_passes, X, c, metric)}
+
+    yield case("variants: plain pass", fcmeans(FCM))
+    yield case("missing values", numpy(numpy_missing, gappy), gappy, missing="ignore")
+    yield case("noise cluster", numpy(numpy_noise, X), noise=6)
+    yield case("pcm", fcmeans(PCM), stages=2, method="pcm")
+    # No peer has PFCM. Its forerunner FPCM has no fuzzy stage, so it runs twice.
+    peers = {"fuzzy-c-means FPCM": lambda: [fcmeans_passes(FPCM, X, c) for _ in range(2)]}
+    yield case("pfcm", peers, stages=2, method="pfcm")
+    yield case("medoids", fcmeans(FCMedoids), method="medoids")
+    yield case("mahalanobis", fcmeans(GK), metric="mahalanobis")
+    yield case("gath-geva", fcmeans(GG), stages=2, metric="gath-geva")
+    # The peers take means under any metric, which is less work than medians and is not optimal.
+    peers = scikit_fuzzy("cityblock") | fcmeans(FCM, distance="minkowski")
     yield case("manhattan", peers, metric="manhattan")
-    peers = {
-        "scikit-fuzzy": partial(skfuzzy_passes, X, c, "cosine"),
-        "fuzzy-c-means": partial(fcmeans_passes, X, c, distance="cosine"),
-    }
-    yield case("cosine", peers, metric="cosine")
+    yield case("cosine", scikit_fuzzy("cosine") | fcmeans(FCM, distance="cosine"), metric="cosine")
 
 
 def result_cases(X, shape):
@@ -167,7 +154,10 @@ def cases(size, rng):
     yield from result_cases(X, f"{n:,}×8, c=8")
     D, medoids = cdist(X[: MATRIX_ROWS[size]], X[: MATRIX_ROWS[size]]), np.arange(8)
     ours = partial(our_passes, D, medoids, metric="precomputed")
-    peers = {"NumPy": partial(numpy_precomputed, D, medoids)}
+    peers = {
+        "fuzzy-c-means FCMedoids": partial(fcmeans_precomputed, np.sqrt(D), 8),
+        "NumPy": partial(numpy_precomputed, D, medoids),
+    }
     yield Case("precomputed", f"{len(D):,}×{len(D):,}, c=8", ours, peers, PASSES)
     for shape in IMAGES[size]:
         yield from image_cases(shape, rng)
