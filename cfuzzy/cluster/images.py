@@ -14,13 +14,14 @@ from cfuzzy._options import real_number, whole_number
 from cfuzzy.cluster.cmeans import fcm
 from cfuzzy.cluster.model import Model
 from cfuzzy.cluster.patches import Patches
-from cfuzzy.cluster.potts import Field, nearest_gaps
+from cfuzzy.cluster.potts import Field, center_gaps, nearest_gaps
 from cfuzzy.cluster.result import Clustering
 from cfuzzy.cluster.rows import ArrayRows
 from cfuzzy.cluster.settings import seed_from
 
 MOST_BINS = 2**24
 NEGLIGIBLE_NOISE = 0.02  # of the least gap between centres
+TWINS = 0.6  # noise levels, between centres that halve one class
 
 Mask = NDArray[np.bool_] | None
 Fit = Callable[..., Clustering]
@@ -230,6 +231,17 @@ def _assign_by_values(
     return rows.assign(clustering._model, prototypes, outputs)
 
 
+def _fit_classes(rows: Floats, fit: Fit, noise_level: float) -> Clustering:
+    """Noise can split a large class, such as the background. Classes then get equal weights."""
+    clustering = fit(rows)
+    are_twins = center_gaps(clustering.centers) < TWINS * noise_level
+    if are_twins.sum() <= len(are_twins):
+        return clustering
+    labels = clustering.predict(rows)
+    sizes = (are_twins * np.bincount(labels, minlength=len(are_twins))).sum(axis=1)
+    return fit(rows, sample_weight=1 / sizes[labels])
+
+
 def _relax(
     volume: NDArray[Any],
     mask: Mask,
@@ -245,7 +257,7 @@ def _relax(
     rows = patches.smoothed()
     if not (len(rows) and _has_distinct(rows, n_clusters)):
         return None
-    clustering = fit(rows)
+    clustering = _fit_classes(rows, fit, patches.noise_level)
     centers = _by_intensity(clustering.centers)
     gaps = nearest_gaps(centers)
     if not patches.has_impulses and patches.noise_level < NEGLIGIBLE_NOISE * gaps.min():
@@ -261,7 +273,7 @@ def _relax(
         rows = patches.smoothed(field.patch_labels())
         if not _has_distinct(rows, n_clusters):
             break
-        clustering = fit(rows)
+        clustering = _fit_classes(rows, fit, patches.noise_level)
         before, centers = centers, _by_intensity(clustering.centers)
         field.move_centers(centers)
         if np.abs(centers - before).max() < 0.1 * deviation:
@@ -270,6 +282,7 @@ def _relax(
     for _round in range(4):
         field.fit_coupling()
         field.relax(8)
+    field.diffuse_if_faint()
     return field, centers, clustering.m
 
 

@@ -10,6 +10,7 @@ from cfuzzy._arrays import Floats
 MOST_PATCHES = 20_000
 MOST_VALUES = 8_000_000
 QUARTILE = 0.6745  # of a normal variable, in deviations
+SMOOTHED = 1.2  # differences at two pixels apart, over those at one, in noise that was smoothed
 FAR = 4.0  # noise levels, between values that noise does not explain
 LEAST_NOISY_SHARE = 0.02  # of the patches; fewer are the corners of a clean image
 LEAST_IMPULSE_SHARE = 0.002  # of the pixels; rarer lone pixels are taken as real
@@ -101,7 +102,11 @@ class Patches:
                 # patches have a median deviation below 0.47 noise levels.
                 middles = np.sort(sizes, axis=0)[counts // 2, np.arange(len(counts))]
                 ceiling = 1.5 * float(np.quantile(middles[noisy], 0.1)) / 0.47
-                deviation = min(_deviation(near[1:] - near[0]), ceiling)
+                deviation = _deviation(near[1:] - near[0])
+                across = _deviation(near[1:] - near[:0:-1])  # opposite neighbours
+                if across > SMOOTHED * deviation:
+                    deviation = across
+                deviation = min(deviation, ceiling)
             variances.append(deviation**2)
             spreads.append(values[0].var() + 1e-300)
         return float(np.sqrt(np.average(variances, weights=spreads)))

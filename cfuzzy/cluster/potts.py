@@ -14,13 +14,21 @@ COUPLINGS = 3.2 * 1.25 ** np.arange(9)
 FIRST_COUPLING = 5.0
 # In heavy noise, errors form clumps that predict one another, and strong coupling keeps them.
 COUPLING_PER_CONTRAST = 3.5
+FAINT_CONTRASTS = (2.0, 2.7)  # in noise levels: diffusion is full below, and absent above
+MOST_DIFFUSION = 0.11  # of the difference between two voxels
+GAIN = 4  # in a voxel's weight, for each unit of that share
+LARGEST_STEP = 2.0  # in the kernels' units; larger differences are edges
 JUDGED_PIXELS = 30_000
 SETTLED = 1e-4  # mean squared change of a pixel's beliefs
 LARGEST_VALUE = 1e15  # Its square fits a float32.
 
 
+def center_gaps(centers: Floats) -> Floats:
+    return np.linalg.norm(centers[:, None] - centers, axis=2)
+
+
 def nearest_gaps(centers: Floats) -> Floats:
-    return np.sort(np.linalg.norm(centers[:, None] - centers, axis=2), axis=1)[:, 1]
+    return np.sort(center_gaps(centers), axis=1)[:, 1]
 
 
 class Field:
@@ -99,6 +107,29 @@ class Field:
         contrast = math.sqrt(2) * float(np.median(nearest_gaps(self.centers)))
         limit = max(COUPLING_PER_CONTRAST * contrast, FIRST_COUPLING)
         self.coupling = self.strength * min(COUPLINGS[np.argmax(scores)], limit)
+
+    def diffuse_if_faint(self) -> None:
+        """In heavy noise, a voxel's 26 neighbours outvote it and wear thin layers away.
+
+        So each takes a little from the six beside it (Perona and Malik), and then counts for more.
+        """
+        contrast = math.sqrt(2) * float(nearest_gaps(self.centers).min())
+        share = float(np.interp(contrast, FAINT_CONTRASTS, (MOST_DIFFUSION, 0)))
+        if len(self.pixels) == 1 or self.patches.extreme_share or not share:
+            return  # Salt and pepper must keep their values to be known.
+        for axis in (0, 1, 3):
+            pixels = np.moveaxis(self.pixels, axis, 0)
+            flow = np.diff(pixels, axis=0)
+            np.clip(flow, -LARGEST_STEP, LARGEST_STEP, out=flow)
+            np.copyto(flow, 0, where=np.isnan(flow))
+            flow *= share
+            pixels[:-1] += flow
+            pixels[1:] -= flow
+        gain = 1 + GAIN * share
+        self.pixels *= gain
+        self.centers *= gain
+        self.beliefs[:] = 0
+        self.relax(20)
 
     def patch_labels(self) -> NDArray[np.intp]:
         z, y, x = self.patches.places

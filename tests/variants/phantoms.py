@@ -36,6 +36,12 @@ def gaussian(image, level, rng):
     return image + rng.normal(0, level, image.shape)
 
 
+def smoothed(image, level, rng):
+    """Noise as it is after interpolation or a scanner's filter."""
+    noise = ndimage.gaussian_filter(rng.normal(size=image.shape), 0.7)
+    return image + level * noise / noise.std()
+
+
 def rician(image, level, rng):
     return np.hypot(gaussian(image, level, rng), rng.normal(0, level, image.shape))
 

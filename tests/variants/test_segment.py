@@ -14,6 +14,7 @@ NOISES = {
     "medium": lambda image, gap, rng: phantoms.gaussian(image, 0.4 * gap, rng),
     "heavy": lambda image, gap, rng: phantoms.gaussian(image, 0.8 * gap, rng),
     "rician": lambda image, gap, rng: phantoms.rician(image - 40, 0.4 * gap, rng),
+    "smoothed": lambda image, gap, rng: phantoms.smoothed(image, 0.3 * gap, rng),
     "little salt": lambda image, gap, rng: phantoms.salt_and_pepper(image, 0.01, rng),
     "much salt": lambda image, gap, rng: phantoms.salt_and_pepper(image, 0.3, rng).astype("u1"),
     "impulses": lambda image, gap, rng: phantoms.random_impulses(image, 0.05, rng),
@@ -40,6 +41,18 @@ def check_beats_median(image, truth, channel_axis=None):
 )
 def test_beats_a_median_filter(truth, noise):
     check_beats_median(noisy(truth, noise), truth)
+
+
+@pytest.mark.parametrize("noise, level", [(phantoms.gaussian, 42), (phantoms.rician, 30)])
+@pytest.mark.parametrize("truth", [brain(4, (48, 48, 48)), brain(3, (30, 30, 30))])
+def test_faint_layers_survive_in_a_volume(truth, noise, level):
+    check_beats_median(noise(60.0 * truth, level, np.random.default_rng(0)), truth)
+
+
+def test_noise_does_not_split_a_large_background():
+    truth = np.pad(brain(4, (90, 90)), 60)
+    image = phantoms.gaussian(60.0 * truth, 40, np.random.default_rng(0))
+    assert_allclose(cf.segment(image, 4).centers, [0, 60, 120, 180], atol=15)
 
 
 @pytest.mark.parametrize("noise", ["light", "heavy", "much salt", "mixed"])
