@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,12 +11,13 @@ from cfuzzy._arrays import Floats, as_numbers, place
 from cfuzzy._core.cluster import binding
 from cfuzzy.cluster.inputs import as_centers
 from cfuzzy.cluster.medoids import search_medoids
-from cfuzzy.cluster.model import MASS, SCATTER, Model
+from cfuzzy.cluster.model import MASS, NEARLY_HARD, SCATTER, Model
 from cfuzzy.cluster.noise import choose_noise
 from cfuzzy.cluster.precomputed import as_medoid_numbers, check_dissimilarities, search_part
 from cfuzzy.cluster.rows import ArrayRows, Rows, solve
 from cfuzzy.cluster.settings import STARTS, Settings
 from cfuzzy.cluster.shapes import search_shapes
+from cfuzzy.cluster.softening import soften
 
 GIVEN = len(STARTS)
 
@@ -160,6 +162,9 @@ class Fitting:
             if model.medoids:
                 model.m = settings.m or self._suggested_m()
                 return search_medoids(self.sample, model, search, False)
+            if model.noise and choose_m:
+                model.m = self._suggested_m()
+                return soften(self.sample, model, search(replace(model, m=NEARLY_HARD)))
         if given is None:
             prototypes, start = model.new_prototypes(), STARTS.index(settings.init)
         else:

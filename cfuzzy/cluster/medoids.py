@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.model import AUTO_MS, EXPONENT, MASS, NEARLY_HARD, Model
+from cfuzzy.cluster.model import EXPONENT, MASS, NEARLY_HARD, Model, falling_ms
 from cfuzzy.cluster.rows import ArrayRows
 
 DISTANCES_PER_ROUND = 600_000
@@ -104,7 +104,8 @@ def search_medoids(
     if not choose_m:
         return _improved(sample, model, search(model))
     limit = CROWDING * hard_cost(search(dataclasses.replace(model, m=NEARLY_HARD)))
-    for model.m in AUTO_MS:
+    for m in falling_ms(model.m):
+        model.m = m
         medoids = _improved(sample, model, search(model))
         if hard_cost(medoids) <= limit:
             break

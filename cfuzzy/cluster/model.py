@@ -1,6 +1,7 @@
 """What the kernels need to know about a clustering, and the units they work in."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,13 @@ from cfuzzy._core.cluster import binding
 METRICS = ("euclidean", "manhattan", "cosine", "mahalanobis", "gath-geva", "precomputed")
 EXPONENT, MASS, SCATTER, MOMENTS = range(4)  # columns of a pass's sums
 NEARLY_HARD = 1.05  # an m at which no centres merge
-AUTO_MS = (2.0, 1.7, 1.5, 1.3, 1.2, 1.1)  # what m="auto" tries for shapes and dissimilarities
+
+
+def falling_ms(m: float) -> Iterator[float]:
+    """The values of m="auto" from this one, as far down as clusters are still fuzzy."""
+    yield m
+    while (m := binding.lower_m(m)) >= 1.1:
+        yield m
 
 
 @dataclass

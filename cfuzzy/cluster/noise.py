@@ -17,6 +17,7 @@ from cfuzzy._arrays import Floats
 from cfuzzy.cluster.medoids import prototypes_on_rows
 from cfuzzy.cluster.model import NEARLY_HARD, Model
 from cfuzzy.cluster.rows import ArrayRows, solve
+from cfuzzy.cluster.shuffling import cut_against_shuffles, standardised_rows
 
 FIRST_QUANTILE = 0.2  # of the distances, which must lie within clusters
 DEVIATIONS = 3.5
@@ -25,6 +26,7 @@ BANDS = np.array([np.linspace(0.15, 0.35, 5), np.linspace(0.4, 0.6, 5)])
 BAND_GAP = 0.683  # in standard deviations
 LEAST_SHARE = 0.1  # of an average cluster's weight, for a cluster to set the distance
 RESCUE = 0.8  # Outliers were a cluster if a centre among them cuts their distances to this share.
+CLUMP = 0.25  # A tight group yields its centre if its weight is under this share of a cluster's.
 SLACK = 0.005  # of the weight; within it, the larger distance wins
 MOST_GROWTH = 2  # of the cube root, from one search to the next
 
@@ -107,9 +109,15 @@ class Trial:
             return False
         ratios = (other.roots[rescued] / self.roots[rescued]) ** 1.5
         n_dimensions = max(2 / 9 / float(np.median(self.variations or 1)) ** 2, 1)
+        members = ~self.outliers
+        dropped = self.weights[members & other.outliers].sum()
+        if (
+            dropped < CLUMP * self.weights[rescued].sum()
+            and other.cover < 2**self.power * self.cover
+        ):
+            members &= ~other.outliers
         before, after = (
-            trial.code_length(~self.outliers, n_dimensions, 0.1 * self.typical)
-            for trial in (self, other)
+            trial.code_length(members, n_dimensions, 0.1 * self.typical) for trial in (self, other)
         )
         # The more rows were left out, the more the rest may give up for them.
         allowance = 0.1 + 4 * self.weights[rescued].sum() ** 2
@@ -163,4 +171,12 @@ def choose_noise(sample: ArrayRows, model: Model, search: Callable[[Model], Floa
         if winner is None:
             break
         best = winner
-    return best.cover
+    cover, rows = best.cover, standardised_rows(sample, model)
+    if rows is None:
+        return cover
+    for _ in range(3):  # Each cut frees centres that noise had drawn aside.
+        cut = cut_against_shuffles(rows, best.weights, model, best.prototypes)
+        if not cut or cut >= cover:
+            return cover
+        best = searched(cut)
+    return best.model.noise

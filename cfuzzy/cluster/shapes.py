@@ -12,15 +12,15 @@ import numpy as np
 from cfuzzy._arrays import Floats
 from cfuzzy._core.cluster import binding
 from cfuzzy.cluster.medoids import best_of
-from cfuzzy.cluster.model import AUTO_MS, NEARLY_HARD, Model
+from cfuzzy.cluster.model import NEARLY_HARD, Model
 from cfuzzy.cluster.rows import ArrayRows, solve
+from cfuzzy.cluster.softening import soften
 
 SEEDS_PER_CLUSTER = 8
 MOST_SEED_VALUES = 4_000_000  # in all shapes together
 MOST_SEEDED_CLUSTERS = 32
 ROWS_PER_CLUSTER = 250  # for seeding
 GROWTH = (0.12, 0.2, 0.3, 0.45, 0.6, 0.7)  # shares of an average cluster's rows
-KEPT_OVERALL, KEPT_IN_EACH = 0.85, 0.6  # shares of the rows that must keep their clusters
 
 
 def _local_shapes(sample: ArrayRows, model: Model, count: int) -> Floats:
@@ -65,7 +65,6 @@ def search_shapes(
     sample: ArrayRows, model: Model, search: Callable[[Model], Floats], choose_m: bool
 ) -> Floats:
     """Starting prototypes; also sets model.m if asked. `search` tries the round starts."""
-    assert sample.weights is not None
     trial = dataclasses.replace(model, m=NEARLY_HARD if choose_m else model.m)
     plain = dataclasses.replace(model, m=NEARLY_HARD, metric="euclidean")
     starts = [search(trial), model.prototypes_at(plain.centers_of(search(plain)))]
@@ -74,18 +73,4 @@ def search_shapes(
     for start in starts:
         solve(sample, trial, start, 200, 1e-3, True, None)
     best = best_of(sample, trial, starts)
-    if not choose_m:
-        return best
-    labels = sample.assign(trial, best, {"labels": None})["labels"]
-    weights = sample.weights * model.weight_scale * (labels >= 0)
-    sizes = np.bincount(labels + 1, weights)
-    for model.m in AUTO_MS:
-        prototypes = best.copy()
-        *_, settled = solve(sample, dataclasses.replace(model), prototypes, 200, 1e-5, True, None)
-        if not settled:  # A slow drift ends far away.
-            continue
-        same = sample.assign(model, prototypes, {"labels": None})["labels"] == labels
-        kept = np.bincount(labels + 1, weights * same)
-        if kept.sum() >= KEPT_OVERALL * sizes.sum() and (kept >= KEPT_IN_EACH * sizes).all():
-            break
-    return prototypes
+    return soften(sample, model, best) if choose_m else best

@@ -50,6 +50,17 @@ def test_a_fifth_of_outliers_neither_pull_nor_capture(d, even, outliers):
     assert_allclose(fit.memberships.sum(axis=1) + fit.noise_memberships, 1)
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("d", [5, 20, 50])
+def test_tight_clumps_of_outliers_take_no_centre_from_a_wide_cluster(d, seed):
+    rng = np.random.default_rng(seed)
+    centers, labels = 14 * np.eye(3, d), np.arange(1200) % 3
+    X = centers[labels] + rng.normal(size=(1200, d)) * np.array([0.7, 0.8, 1.3])[labels, None]
+    clumps = np.repeat(rng.normal(0, 60, (10, d)), 30, axis=0) + rng.normal(0, 0.1, (300, d))
+    fit = cf.fcm(np.r_[X, clumps], 3, noise="auto")
+    assert (fit.labels[:1200] < 0).mean() < 0.01 and (fit.labels[1200:] < 0).all()
+
+
 @pytest.mark.parametrize("c", [2, 3, 6])
 @pytest.mark.parametrize(
     "X",
@@ -90,6 +101,30 @@ def test_pure_noise_genes_are_no_members(n_noise, level):
     for k, core in enumerate(cores):
         assert set(core) == set(np.flatnonzero(fit.memberships[:, k] > 0.5))
         assert len(core) > 50 and (np.diff(fit.memberships[core, k]) <= 0).all()
+
+
+def time_courses(n_times, n_noise, level, gaps):
+    """1200 genes in four patterns of varied strength, then pure noise. Saved with two decimals."""
+    rng = np.random.default_rng(n_times)
+    waves = 1.4 * np.sin(np.outer([1, -1, 2, -2], np.linspace(-1.5, 1.5, n_times) + 0.5) ** 2 / 2)
+    waves[1::2] *= -1
+    X = np.repeat(waves / waves.std(axis=1, keepdims=True), 300, axis=0)
+    X = np.r_[X * rng.lognormal(0, 0.3, (1200, 1)), np.zeros((n_noise, n_times))]
+    X += rng.normal(0, level, X.shape)
+    X[:, 2:][rng.random(X[:, 2:].shape) < gaps] = np.nan
+    X -= np.nanmean(X, axis=1, keepdims=True)
+    return (X / np.nanstd(X, axis=1, keepdims=True, ddof=1)).round(2)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+@pytest.mark.parametrize("n_noise", [0, 600, 1200])
+@pytest.mark.parametrize("n_times, level", [(6, 0.4), (8, 0.5), (12, 0.7), (20, 0.8)])
+def test_noise_genes_that_shade_into_the_clusters(n_times, level, n_noise, metric):
+    gaps = 0 if metric == "cosine" else 0.05
+    X = time_courses(n_times, n_noise, level, gaps)
+    fit = cf.fcm(X, 4, metric=metric, missing="ignore" if gaps else "raise", noise="auto")
+    assert (fit.labels[:1200] < 0).mean() < (0.12 if n_noise else 0.05)
+    assert (fit.labels[1200:] >= 0).sum() <= 0.25 * n_noise
 
 
 @pytest.mark.parametrize(
