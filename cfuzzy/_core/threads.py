@@ -77,9 +77,10 @@ class _Pool:
                 self.calls.get(timeout=IDLE_SECONDS)()
             except queue.Empty:
                 with self.lock:
-                    if self.n_spare > 0:
-                        self.n_spare -= 1
-                        self.n_threads -= 1
+                    if self.calls.empty():
+                        # Ctrl-C can land between a thread's start and its being counted.
+                        self.n_spare = max(self.n_spare - 1, 0)
+                        self.n_threads = max(self.n_threads - 1, 0)
                         return
             else:
                 with self.lock:

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import textwrap
+import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,7 @@ import textbook
 from numpy.testing import assert_array_equal
 
 import cfuzzy as cf
+from cfuzzy._core import threads
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses fork, signals or rlimits")
 
@@ -42,6 +44,23 @@ def test_calls_from_several_threads_at_once():
         fits = list(pool.map(lambda X: cf.fcm(X, 5, n_threads=3), tables))
     for X, fit in zip(tables, fits, strict=True):
         assert_array_equal(fit.centers, cf.fcm(X, 5, n_threads=1).centers)
+
+
+def test_a_thread_whose_start_was_interrupted_still_ends(monkeypatch):
+    started, start = [], threading.Thread.start
+
+    def interrupted_start(thread):
+        start(thread)
+        started.append(thread)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(threads, "IDLE_SECONDS", 0.01)
+    monkeypatch.setattr(threading.Thread, "start", interrupted_start)
+    pool = threads._Pool()
+    with pytest.raises(KeyboardInterrupt):
+        pool.start(print, 1)
+    started[0].join(10)
+    assert not started[0].is_alive() and pool.n_threads == pool.n_spare == 0
 
 
 def test_input_and_global_random_state_are_untouched(iris):
