@@ -4,7 +4,7 @@
 #     xᵢ·xⱼ = (‖xᵢ‖² + ‖xⱼ‖² - ‖xᵢ - xⱼ‖²) / 2
 
 cdef enum:
-    MOST_SPANNING_ROWS = 1500
+    MOST_SPANNING_ROWS = 1200
     ROWS_AT_ONCE = 32
 
 
