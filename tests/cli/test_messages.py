@@ -13,7 +13,7 @@ SYSTEM = cf.Mamdani([x], [y], "if x is low then y is low")
 def test_every_reworded_phrase_is_one_that_the_library_says(saved, tmp_path, capsys, monkeypatch):
     calls = [
         lambda: cf.fcm(X, 5, 3),
-        lambda: cf.fcm(X, 2, init=X[:2] * 1e-9),
+        lambda: cf.fcm(X, 2, init=X[:2] * 1e100),
         lambda: cf.fcm(X, 3, max_iter=1),
         lambda: cf.fcm(X, 81),
         lambda: cf.fcm(X, 3, metric="cosine", missing="ignore"),

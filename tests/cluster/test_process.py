@@ -114,30 +114,29 @@ def test_ctrl_c_stops_an_endless_call(call, tmp_path):
     assert run_script(code, tmp_path).stdout == "[0 0 1 1]\n"
 
 
+def run_within_50_mb(shape, call, folder):
+    if "ASAN_OPTIONS" in os.environ:
+        pytest.skip("the sanitizer needs its address space")
+    code = f"""
+        import resource
+        X = np.random.default_rng(0).random({shape})
+        size = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+        resource.setrlimit(resource.RLIMIT_AS, (size + 50_000_000,) * 2)
+        print({call}.n_iter)
+    """
+    return run_script(code, folder)
+
+
 @linux_only
-@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer needs its address space")
 def test_the_search_holds_no_memberships_of_all_clusters(tmp_path):
-    code = """
-        import resource
-        X = np.random.default_rng(0).random((50_000, 2))
-        size = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-        resource.setrlimit(resource.RLIMIT_AS, (size + 50_000_000,) * 2)
-        print(cf.fcm(X, 300, 2, init="random", max_iter=1, memberships=False, n_threads=1).n_iter)
-    """
-    assert run_script(code, tmp_path).stdout == "1\n"
+    call = "cf.fcm(X, 300, 2, init='random', max_iter=1, memberships=False, n_threads=1)"
+    assert run_within_50_mb((50_000, 2), call, tmp_path).stdout == "1\n"
 
 
 @linux_only
-@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer needs its address space")
 def test_a_failed_allocation_is_a_memory_error(tmp_path):
-    code = """
-        import resource
-        X = np.random.default_rng(0).random((4, 2_000_000))
-        size = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-        resource.setrlimit(resource.RLIMIT_AS, (size + 50_000_000,) * 2)
-        cf.fcm(X, 2, n_threads=1)
-    """
-    assert "MemoryError: cfuzzy could not allocate" in run_script(code, tmp_path).stderr
+    run = run_within_50_mb((4, 2_000_000), "cf.fcm(X, 2, n_threads=1)", tmp_path)
+    assert "MemoryError: cfuzzy could not allocate" in run.stderr
 
 
 def test_the_environment_chooses_kernels_and_threads(tmp_path):
