@@ -94,6 +94,18 @@ def test_warnings_are_positive_statuses(dtype):
     assert assert_same_fit(X[:500], 3, max_iter=1, init="random")[0] == lib.CFUZZY_NOT_CONVERGED
 
 
+def test_automatic_m_stays_for_given_centers_and_unfinished_fits(dtype):
+    X = blobs(400, 3, 3, dtype)
+    start = X[:3].copy()
+    start[2] = 1e6  # It owns no rows until it has moved.
+    assert_same_fit(X, 3, start=start, max_iter=1)
+    line = np.random.default_rng(0).normal(size=(400, 1)).astype(dtype)
+    start = np.array([[0], [1e-6]], dtype)
+    assert assert_same_fit(line, 2, start=start, tol=0.1)[0] == lib.CFUZZY_MERGED_CENTERS
+    status, summary = assert_same_fit(line, 2, init="random", max_iter=1)
+    assert (status, summary.m) == (lib.CFUZZY_NOT_CONVERGED, 2)
+
+
 def test_fit_needs_only_centers(dtype):
     X, centers = blobs(100, 2, 3, dtype), np.empty((3, 2), dtype)
     assert call("fcm", dtype, X, None, 100, 2, 3, None, centers, None, None, None) == 0
