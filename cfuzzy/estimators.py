@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from cfuzzy._arrays import column_names
 from cfuzzy._options import choice
 from cfuzzy.cluster import Clustering, fcm, validity
-from cfuzzy.cluster.indices import HIGHER_IS_BETTER
-from cfuzzy.cluster.inputs import is_dask, is_mapped, is_stored
-from cfuzzy.cluster.streaming import Stream, can_stream
+from cfuzzy.cluster._data.inputs import is_dask, is_mapped, is_stored
+from cfuzzy.cluster._streaming import Stream, can_stream
+from cfuzzy.cluster._validity.indices import HIGHER_IS_BETTER
 
 try:
     from sklearn.base import (

@@ -1,10 +1,12 @@
 """Fuzzy clustering."""
 
-from cfuzzy.cluster.cmeans import fcm
-from cfuzzy.cluster.fitting import ConvergenceWarning, MergedCentersWarning
-from cfuzzy.cluster.fuzzifier import schwammle_jensen
-from cfuzzy.cluster.images import Segmentation, segment
-from cfuzzy.cluster.indices import (
+from cfuzzy.cluster._cmeans import fcm
+from cfuzzy.cluster._fitting import ConvergenceWarning, MergedCentersWarning
+from cfuzzy.cluster._fuzzifier import schwammle_jensen
+from cfuzzy.cluster._image.segment import Segmentation, segment
+from cfuzzy.cluster._result import Clustering
+from cfuzzy.cluster._steps import update_centers, update_memberships
+from cfuzzy.cluster._validity.indices import (
     SampledWarning,
     Validity,
     calinski_harabasz,
@@ -20,9 +22,7 @@ from cfuzzy.cluster.indices import (
     validity,
     xie_beni,
 )
-from cfuzzy.cluster.result import Clustering
-from cfuzzy.cluster.selection import Selection, select_clusters
-from cfuzzy.cluster.steps import update_centers, update_memberships
+from cfuzzy.cluster._validity.selection import Selection, select_clusters
 
 __all__ = [
     "Clustering",

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cfuzzy._arrays import check_finite, column_names
 from cfuzzy.cluster import Clustering
-from cfuzzy.cluster.inputs import as_table, check_width, match_columns
+from cfuzzy.cluster._data.inputs import as_table, check_width, match_columns
 from cfuzzy.plot._style import expect
 
 

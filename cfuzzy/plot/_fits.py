@@ -15,8 +15,8 @@ from numpy.typing import ArrayLike
 from cfuzzy._arrays import as_floats, check_degrees
 from cfuzzy._options import choice, real_number, whole_number
 from cfuzzy.cluster import Clustering, Selection
-from cfuzzy.cluster.indices import HIGHER_IS_BETTER
-from cfuzzy.cluster.inputs import as_table
+from cfuzzy.cluster._data.inputs import as_table
+from cfuzzy.cluster._validity.indices import HIGHER_IS_BETTER
 from cfuzzy.plot import _style
 from cfuzzy.plot._data import check_fit, given_names, rows_and_names
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import cfuzzy as cf
-from cfuzzy.cluster import sliced
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import open_rows
+from cfuzzy.cluster._data import sliced
+from cfuzzy.cluster._data.rows import open_rows
+from cfuzzy.cluster._model import Model
 
 BUDGET = 35e6  # of 50 MB; the kernels' own memory is not traced
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import cfuzzy as cf
-from cfuzzy.cluster.rows import ArrayRows
+from cfuzzy.cluster._data.rows import ArrayRows
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import cfuzzy as cf
-from cfuzzy.cluster.dask_rows import DaskRows
+from cfuzzy.cluster._data.dask_rows import DaskRows
 
 da = pytest.importorskip("dask.array")
 dd = pytest.importorskip("dask.dataframe")

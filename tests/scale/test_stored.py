@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cfuzzy as cf
-from cfuzzy.cluster import rows, sliced
+from cfuzzy.cluster._data import rows, sliced
 
 
 class Sliceable:

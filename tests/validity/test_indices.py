@@ -208,7 +208,7 @@ def test_large_input_is_sampled_and_says_so(monkeypatch):
     assert f"sample of {sampled.sample_size:,} rows" in repr(sampled)
     assert sampled["xie_beni"] == exact["xie_beni"]
     assert_same(sampled, exact, rel=0.02)
-    monkeypatch.setattr("cfuzzy.cluster.indices.EXACT_SILHOUETTE_ROWS", 6000)
+    monkeypatch.setattr("cfuzzy.cluster._validity.indices.EXACT_SILHOUETTE_ROWS", 6000)
     with pytest.warns(cf.SampledWarning, match="sample of"):
         assert cf.fuzzy_silhouette(X, fit) == sampled["fuzzy_silhouette"]
 

@@ -6,8 +6,8 @@ from variants import phantoms
 from variants.phantoms import blobs, brain, median_then_fcm, squares, vessels
 
 import cfuzzy as cf
-from cfuzzy.cluster.patches import Patches
-from cfuzzy.cluster.potts import Field
+from cfuzzy.cluster._image.patches import Patches
+from cfuzzy.cluster._image.potts import Field
 
 NOISES = {
     "light": lambda image, gap, rng: phantoms.gaussian(image, 0.2 * gap, rng),

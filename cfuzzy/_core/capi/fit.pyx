@@ -1,4 +1,4 @@
-# A whole fit, in the stages of cfuzzy/cluster/fitting.py and by the rules of cluster/policy.pxd.
+# A whole fit, in the stages of cfuzzy/cluster/_fitting.py and by the rules of cluster/policy.pxd.
 
 cdef struct Fit:
     Job job

@@ -1,6 +1,6 @@
 """The clustering kernels, on NumPy arrays. Callers have checked shapes and dtypes.
 
-`rows` has X, weights and selection, and `model` is a cfuzzy.cluster.model.Model. Prototypes and
+`rows` has X, weights and selection, and `model` is a cfuzzy.cluster._model.Model. Prototypes and
 sums are C-contiguous float64. A function that returns False or None has met a bad cell.
 """
 

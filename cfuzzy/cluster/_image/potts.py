@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats, check_fits_memory
 from cfuzzy._core.image import binding
-from cfuzzy.cluster.patches import Patches
+from cfuzzy.cluster._image.patches import Patches
 
 COUPLINGS = 3.2 * 1.25 ** np.arange(9)
 FIRST_COUPLING = 5.0

@@ -9,15 +9,19 @@ import numpy as np
 
 from cfuzzy._arrays import Floats, as_numbers, place
 from cfuzzy._core.cluster import binding
-from cfuzzy.cluster.inputs import as_centers
-from cfuzzy.cluster.medoids import search_medoids
-from cfuzzy.cluster.model import MASS, NEARLY_HARD, SCATTER, Model
-from cfuzzy.cluster.noise import choose_noise
-from cfuzzy.cluster.precomputed import as_medoid_numbers, check_dissimilarities, search_part
-from cfuzzy.cluster.rows import ArrayRows, Rows, solve
-from cfuzzy.cluster.settings import STARTS, Settings
-from cfuzzy.cluster.shapes import search_shapes
-from cfuzzy.cluster.softening import soften
+from cfuzzy.cluster._data.inputs import as_centers
+from cfuzzy.cluster._data.rows import ArrayRows, Rows, solve
+from cfuzzy.cluster._model import MASS, NEARLY_HARD, SCATTER, Model
+from cfuzzy.cluster._settings import STARTS, Settings
+from cfuzzy.cluster._variants.medoids import search_medoids
+from cfuzzy.cluster._variants.noise import choose_noise
+from cfuzzy.cluster._variants.precomputed import (
+    as_medoid_numbers,
+    check_dissimilarities,
+    search_part,
+)
+from cfuzzy.cluster._variants.shapes import search_shapes
+from cfuzzy.cluster._variants.softening import soften
 
 GIVEN = len(STARTS)
 

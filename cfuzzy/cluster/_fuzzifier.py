@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cfuzzy.cluster.inputs import check_table_shape
+from cfuzzy.cluster._data.inputs import check_table_shape
 
 
 def schwammle_jensen(X: ArrayLike) -> float:

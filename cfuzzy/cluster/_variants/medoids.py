@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.model import EXPONENT, MASS, NEARLY_HARD, Model, falling_ms
-from cfuzzy.cluster.rows import ArrayRows
+from cfuzzy.cluster._data.rows import ArrayRows
+from cfuzzy.cluster._model import EXPONENT, MASS, NEARLY_HARD, Model, falling_ms
 
 DISTANCES_PER_ROUND = 600_000
 MOST_ROUNDS = 6

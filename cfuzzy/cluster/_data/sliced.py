@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from cfuzzy._arrays import Floats, as_numbers
-from cfuzzy.cluster.blocks import Answer, BlockRows
-from cfuzzy.cluster.inputs import as_table, check_table_shape, check_weights_shape, is_stored
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import ArrayRows, complete_outputs, open_array
+from cfuzzy.cluster._data.blocks import Answer, BlockRows
+from cfuzzy.cluster._data.inputs import as_table, check_table_shape, check_weights_shape, is_stored
+from cfuzzy.cluster._data.rows import ArrayRows, complete_outputs, open_array
+from cfuzzy.cluster._model import Model
 
 CELLS_PER_BLOCK = 1_000_000
 CELLS_PER_READ = 200_000  # of chunked storage: Zarr's threads each keep the memory they decoded in

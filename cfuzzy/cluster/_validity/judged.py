@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import ArrayRows, Rows
+from cfuzzy.cluster._data.rows import ArrayRows, Rows
+from cfuzzy.cluster._model import Model
 
 CELLS_PER_PIECE = 131_072  # A piece's memberships and distances stay in cache.
 MOST_GATHERED_CELLS = 50_000_000

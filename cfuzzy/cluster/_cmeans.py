@@ -1,18 +1,18 @@
 """Fuzzy c-means: the function that users call."""
 
-import contextlib
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cfuzzy.cluster.fitting import Fitting
-from cfuzzy.cluster.inputs import is_dask, is_stored
-from cfuzzy.cluster.result import Clustering
-from cfuzzy.cluster.rows import ArrayRows, Rows, complete_outputs, open_rows
-from cfuzzy.cluster.settings import Settings
+from cfuzzy.cluster._data.rows import ArrayRows, open_rows
+from cfuzzy.cluster._fitting import Fitting
+from cfuzzy.cluster._outputs import plan_outputs
+from cfuzzy.cluster._progress import progress_bar
+from cfuzzy.cluster._result import Clustering
+from cfuzzy.cluster._settings import Settings
 
 
 def fcm(
@@ -79,7 +79,7 @@ def fcm_quietly(X: ArrayLike, n_clusters: int, m: Any, **options: Any) -> Cluste
 def _fit(arguments: Mapping[str, Any], warn: bool) -> Clustering:
     settings = Settings(*(arguments[name] for name in Settings.__dataclass_fields__))
     rows = open_rows(arguments["X"], arguments["sample_weight"])
-    outputs = _outputs(arguments["memberships"], arguments["X"], rows, settings)
+    outputs = plan_outputs(arguments["memberships"], arguments["X"], rows, settings)
     with progress_bar(arguments["progress"]) as report:
         fitting = Fitting(rows, settings, report)
         fitting.run()
@@ -88,65 +88,6 @@ def _fit(arguments: Mapping[str, Any], warn: bool) -> Clustering:
     if isinstance(settings.init, str):
         fitting.sort_clusters()
     return _result(fitting, outputs)
-
-
-def _outputs(memberships: Any, X: object, rows: Rows, settings: Settings) -> dict[str, Any]:
-    """The per-row results to compute, with the caller's array for memberships if there is one."""
-    if isinstance(memberships, bool | np.bool_):
-        if not memberships:
-            return {}
-        memberships = None
-    else:
-        _check_destination(memberships, (rows.n_rows, settings.n_clusters), X)
-    outputs = {"memberships": memberships, "labels": None}
-    if settings.noise != 0:
-        outputs["noise_memberships"] = None
-    if settings.possibilistic:
-        outputs["typicalities"] = None
-    # Results that cannot fit in memory are refused before the fit and not after it.
-    return outputs if is_dask(X) else complete_outputs(outputs, rows, settings.n_clusters)
-
-
-def _check_destination(out: Any, shape: tuple[int, int], X: object) -> None:
-    if getattr(out, "shape", None) != shape or getattr(out, "dtype", None) not in ("f4", "f8"):
-        given = f"{out.dtype} of shape {out.shape}" if hasattr(out, "dtype") else f"{out!r:.60}"
-        raise ValueError(
-            f"memberships must be True, False, or a float32 or float64 array of shape {shape}, "
-            f"but got {given}."
-        )
-    if isinstance(out, np.ndarray) and not (out.flags.writeable and out.flags.aligned):
-        raise ValueError("memberships must be a writable, aligned array.")
-    both_arrays = isinstance(out, np.ndarray) and isinstance(X, np.ndarray)
-    both_stored = type(out) is type(X) and is_stored(X) and not is_dask(X)
-    same_store = both_stored and (out == X) is True  # two handles of one HDF5 or Zarr array
-    both_mapped = isinstance(out, np.memmap) and isinstance(X, np.memmap)
-    if (
-        out is X
-        or same_store
-        or (both_mapped and _overlap_on_disk(out, X))
-        or (both_arrays and np.may_share_memory(out, X))
-    ):
-        raise ValueError("memberships shares memory with X, which it would overwrite.")
-
-
-def _overlap_on_disk(a: Any, b: Any) -> bool:
-    same_file = a.filename is not None and a.filename == b.filename
-    return same_file and a.offset < b.offset + b.nbytes and b.offset < a.offset + a.nbytes
-
-
-@contextlib.contextmanager
-def progress_bar(
-    shown: bool, unit: str = " passes", total: int | None = None
-) -> Iterator[Callable[[], object] | None]:
-    if not shown:
-        yield None
-        return
-    try:
-        from tqdm.auto import tqdm
-    except ImportError as error:
-        raise ImportError("progress=True needs tqdm: pip install tqdm") from error
-    with tqdm(desc="cfuzzy", unit=unit, total=total, delay=0.5) as bar:
-        yield bar.update
 
 
 def _medoid_numbers(fitting: Fitting) -> NDArray[np.intp] | None:

@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from cfuzzy._arrays import Floats, as_numbers, check_finite, check_fits_memory
 from cfuzzy._options import real_number, whole_number
-from cfuzzy.cluster.cmeans import fcm
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.patches import Patches
-from cfuzzy.cluster.potts import Field, center_gaps, nearest_gaps
-from cfuzzy.cluster.result import Clustering
-from cfuzzy.cluster.rows import ArrayRows
-from cfuzzy.cluster.settings import seed_from
+from cfuzzy.cluster._cmeans import fcm
+from cfuzzy.cluster._data.rows import ArrayRows
+from cfuzzy.cluster._image.patches import Patches
+from cfuzzy.cluster._image.potts import Field, center_gaps, nearest_gaps
+from cfuzzy.cluster._model import Model
+from cfuzzy.cluster._result import Clustering
+from cfuzzy.cluster._settings import seed_from
 
 MOST_BINS = 2**24
 NEGLIGIBLE_NOISE = 0.02  # of the least gap between centres

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from cfuzzy._arrays import Floats, Labels
 from cfuzzy._options import real_number
-from cfuzzy.cluster.inputs import check_width, match_columns
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import Rows, open_rows
+from cfuzzy.cluster._data.inputs import check_width, match_columns
+from cfuzzy.cluster._data.rows import Rows, open_rows
+from cfuzzy.cluster._model import Model
 
 
 @dataclass(frozen=True, eq=False, repr=False)

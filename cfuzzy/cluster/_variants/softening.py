@@ -5,8 +5,8 @@ import dataclasses
 import numpy as np
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.model import NEARLY_HARD, Model, falling_ms
-from cfuzzy.cluster.rows import ArrayRows, solve
+from cfuzzy.cluster._data.rows import ArrayRows, solve
+from cfuzzy.cluster._model import NEARLY_HARD, Model, falling_ms
 
 KEPT_OVERALL, KEPT_IN_EACH = 0.9, 0.6  # shares of the rows that must keep their clusters
 

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 
 from cfuzzy._arrays import Floats
 from cfuzzy._core.cluster import binding
-from cfuzzy.cluster.cmeans import fcm
-from cfuzzy.cluster.inputs import check_width, match_columns
-from cfuzzy.cluster.judged import in_memory, joined
-from cfuzzy.cluster.model import EXPONENT, MASS, MOMENTS, Model
-from cfuzzy.cluster.result import Clustering
-from cfuzzy.cluster.rows import ArrayRows, open_array, solve
-from cfuzzy.cluster.settings import seed_from
+from cfuzzy.cluster._cmeans import fcm
+from cfuzzy.cluster._data.inputs import check_width, match_columns
+from cfuzzy.cluster._data.rows import ArrayRows, open_array, solve
+from cfuzzy.cluster._model import EXPONENT, MASS, MOMENTS, Model
+from cfuzzy.cluster._result import Clustering
+from cfuzzy.cluster._settings import seed_from
+from cfuzzy.cluster._validity.judged import in_memory, joined
 
 LEAST_CAPACITY = 24_000  # rows held; on overflow they are thinned to a third
 CAPACITY_PER_CLUSTER = 1000

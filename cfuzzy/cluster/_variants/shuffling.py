@@ -14,8 +14,8 @@ import dataclasses
 import numpy as np
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import ArrayRows
+from cfuzzy.cluster._data.rows import ArrayRows
+from cfuzzy.cluster._model import Model
 
 LEAST_FEATURES = 5  # Fewer values have too few orders.
 LEAST_ROWS = 100  # Fewer lie near centres that were fitted to them, whatever they hold.

@@ -9,10 +9,10 @@ import numpy as np
 
 from cfuzzy._arrays import Floats, Labels, as_numbers
 from cfuzzy._core.cluster import binding
-from cfuzzy.cluster.block_sample import affordable_capacity, draw_from_block, merge_draws
-from cfuzzy.cluster.inputs import as_weights, result_dtype
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import ArrayRows, Extent
+from cfuzzy.cluster._data.block_sample import affordable_capacity, draw_from_block, merge_draws
+from cfuzzy.cluster._data.inputs import as_weights, result_dtype
+from cfuzzy.cluster._data.rows import ArrayRows, Extent
+from cfuzzy.cluster._model import Model
 
 Answer = TypeVar("Answer")
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
 from cfuzzy._core.validity import binding
-from cfuzzy.cluster.compactness import NO_MEMBERS
-from cfuzzy.cluster.judged import CELLS_PER_PIECE, Judged, pieces
-from cfuzzy.cluster.rows import ArrayRows
+from cfuzzy.cluster._data.rows import ArrayRows
+from cfuzzy.cluster._validity.compactness import NO_MEMBERS
+from cfuzzy.cluster._validity.judged import CELLS_PER_PIECE, Judged, pieces
 
 # In the order of the kernels' Measure enum. Between unit rows, a squared gap is 2·(1 - cosine).
 MEASURES = ("euclidean", "manhattan", "cosine")

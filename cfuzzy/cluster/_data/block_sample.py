@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import ArrayRows
+from cfuzzy.cluster._data.rows import ArrayRows
+from cfuzzy.cluster._model import Model
 
 WIDEST_FULL_ROW = 400  # bytes; a sample of wider rows holds fewer of them
 LEAST_CAPACITY = 600

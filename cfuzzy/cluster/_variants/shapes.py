@@ -11,10 +11,10 @@ import numpy as np
 
 from cfuzzy._arrays import Floats
 from cfuzzy._core.cluster import binding
-from cfuzzy.cluster.medoids import best_of
-from cfuzzy.cluster.model import NEARLY_HARD, Model
-from cfuzzy.cluster.rows import ArrayRows, solve
-from cfuzzy.cluster.softening import soften
+from cfuzzy.cluster._data.rows import ArrayRows, solve
+from cfuzzy.cluster._model import NEARLY_HARD, Model
+from cfuzzy.cluster._variants.medoids import best_of
+from cfuzzy.cluster._variants.softening import soften
 
 SEEDS_PER_CLUSTER = 8
 MOST_SEED_VALUES = 4_000_000  # in all shapes together

@@ -16,7 +16,7 @@ from cfuzzy._arrays import (
     place,
 )
 from cfuzzy._core.cluster import binding
-from cfuzzy.cluster.inputs import (
+from cfuzzy.cluster._data.inputs import (
     as_table,
     as_weights,
     is_dask,
@@ -25,7 +25,7 @@ from cfuzzy.cluster.inputs import (
     is_stored,
     result_dtype,
 )
-from cfuzzy.cluster.model import Model
+from cfuzzy.cluster._model import Model
 
 CELLS_PER_LOOK = 1_000_000
 
@@ -169,11 +169,11 @@ def _would_copy_map(X: NDArray[Any], weights: object) -> bool:
 
 def open_rows(X: object, sample_weight: object = None) -> Rows:
     if is_dask(X):
-        from cfuzzy.cluster.dask_rows import DaskRows
+        from cfuzzy.cluster._data.dask_rows import DaskRows
 
         return DaskRows(X, sample_weight)
     if _would_copy_map(X, sample_weight) if isinstance(X, np.ndarray) else is_stored(X):
-        from cfuzzy.cluster.sliced import SlicedRows
+        from cfuzzy.cluster._data.sliced import SlicedRows
 
         return SlicedRows(X, sample_weight)
     return open_array(X, sample_weight)

@@ -9,12 +9,12 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from cfuzzy._options import choice, whole_number
-from cfuzzy.cluster.compactness import Compactness
-from cfuzzy.cluster.inputs import check_width, match_columns
-from cfuzzy.cluster.judged import Judged, in_memory
-from cfuzzy.cluster.result import Clustering
-from cfuzzy.cluster.rows import Rows, open_rows
-from cfuzzy.cluster.silhouettes import silhouettes
+from cfuzzy.cluster._data.inputs import check_width, match_columns
+from cfuzzy.cluster._data.rows import Rows, open_rows
+from cfuzzy.cluster._result import Clustering
+from cfuzzy.cluster._validity.compactness import Compactness
+from cfuzzy.cluster._validity.judged import Judged, in_memory
+from cfuzzy.cluster._validity.silhouettes import silhouettes
 
 HIGHER_IS_BETTER = {
     "partition_coefficient": True,

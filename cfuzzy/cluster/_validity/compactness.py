@@ -10,9 +10,9 @@ import numpy as np
 from cfuzzy._arrays import Floats, check_fits_memory
 from cfuzzy._core.cluster import binding as cluster_binding
 from cfuzzy._core.validity import binding
-from cfuzzy.cluster.judged import Judged, ask, pieces
-from cfuzzy.cluster.model import MOMENTS, Model
-from cfuzzy.cluster.rows import ArrayRows, Rows
+from cfuzzy.cluster._data.rows import ArrayRows, Rows
+from cfuzzy.cluster._model import MOMENTS, Model
+from cfuzzy.cluster._validity.judged import Judged, ask, pieces
 
 NO_MEMBERS = "No row of X belongs to a cluster: each is an outlier, empty, or of zero weight."
 

@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 
 from cfuzzy._arrays import Floats, as_floats, check_degrees, column_names
 from cfuzzy._core.cluster import binding
-from cfuzzy.cluster.inputs import as_centers, as_table
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import open_array, open_rows
-from cfuzzy.cluster.settings import check_m
+from cfuzzy.cluster._data.inputs import as_centers, as_table
+from cfuzzy.cluster._data.rows import open_array, open_rows
+from cfuzzy.cluster._model import Model
+from cfuzzy.cluster._settings import check_m
 
 
 def update_memberships(

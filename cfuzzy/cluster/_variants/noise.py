@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.medoids import prototypes_on_rows
-from cfuzzy.cluster.model import NEARLY_HARD, Model
-from cfuzzy.cluster.rows import ArrayRows, solve
-from cfuzzy.cluster.shuffling import cut_against_shuffles, standardised_rows
+from cfuzzy.cluster._data.rows import ArrayRows, solve
+from cfuzzy.cluster._model import NEARLY_HARD, Model
+from cfuzzy.cluster._variants.medoids import prototypes_on_rows
+from cfuzzy.cluster._variants.shuffling import cut_against_shuffles, standardised_rows
 
 FIRST_QUANTILE = 0.2  # of the distances, which must lie within clusters
 DEVIATIONS = 3.5

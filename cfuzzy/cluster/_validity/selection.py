@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cfuzzy._options import choice, whole_number
-from cfuzzy.cluster.cmeans import fcm, fcm_quietly, progress_bar
-from cfuzzy.cluster.indices import FROM_LABELS, HIGHER_IS_BETTER, ROWS_PER_CLUSTER, judge
-from cfuzzy.cluster.judged import in_memory
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.result import Clustering
-from cfuzzy.cluster.rows import ArrayRows, open_rows
-from cfuzzy.cluster.settings import MAX_CLUSTERS, check_m, seed_from
+from cfuzzy.cluster._cmeans import fcm, fcm_quietly
+from cfuzzy.cluster._data.rows import ArrayRows, open_rows
+from cfuzzy.cluster._model import Model
+from cfuzzy.cluster._progress import progress_bar
+from cfuzzy.cluster._result import Clustering
+from cfuzzy.cluster._settings import MAX_CLUSTERS, check_m, seed_from
+from cfuzzy.cluster._validity.indices import FROM_LABELS, HIGHER_IS_BETTER, ROWS_PER_CLUSTER, judge
+from cfuzzy.cluster._validity.judged import in_memory
 
 USUAL_MOST = 10
 MAX_CANDIDATES = 10_000

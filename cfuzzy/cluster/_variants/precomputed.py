@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import ArrayRows, Rows, solve
+from cfuzzy.cluster._data.rows import ArrayRows, Rows, solve
+from cfuzzy.cluster._model import Model
 
 SEARCHED_ROWS = 1000
 ROWS_PER_CLUSTER = 60

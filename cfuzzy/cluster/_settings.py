@@ -9,7 +9,7 @@ import numpy as np
 from cfuzzy._core import threads
 from cfuzzy._core.cluster.binding import MAX_CLUSTERS, MAX_EFFORT, MAX_M
 from cfuzzy._options import choice, real_number, whole_number
-from cfuzzy.cluster.model import METRICS
+from cfuzzy.cluster._model import METRICS
 
 METHODS = ("fcm", "pcm", "pfcm", "medoids")
 STARTS = ("auto", "k-means++", "random")  # in the order of the kernels' Start enum

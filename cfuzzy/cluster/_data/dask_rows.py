@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats, as_numbers, column_names, pandas_cells
-from cfuzzy.cluster.blocks import Answer, BlockRows, Span
-from cfuzzy.cluster.inputs import check_table_shape, check_weights_shape, is_dask, is_stored
-from cfuzzy.cluster.model import Model
-from cfuzzy.cluster.rows import ArrayRows, output_layout
+from cfuzzy.cluster._data.blocks import Answer, BlockRows, Span
+from cfuzzy.cluster._data.inputs import check_table_shape, check_weights_shape, is_dask, is_stored
+from cfuzzy.cluster._data.rows import ArrayRows, output_layout
+from cfuzzy.cluster._model import Model
 
 FAN_IN = 16  # answers that one task merges
 BLOCKS_PER_WRITE = 4  # held by the caller while it fills an array of its own

@@ -1,0 +1,1 @@
+"""The rows of a fit: in memory, stored, or spread over Dask blocks."""

@@ -1,0 +1,1 @@
+"""Validity indices, and the choice of the number of clusters."""

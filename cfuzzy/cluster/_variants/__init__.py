@@ -1,0 +1,1 @@
+"""What the noise cluster, shapes and medoids add to a fit's search."""
