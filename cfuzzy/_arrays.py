@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Labels: TypeAlias = tuple[Hashable, ...]
 
+_ONE_AS_BITS = {"f": (np.uint32, 0x3F80_0000), "d": (np.uint64, np.uint64(0x3FF << 52))}
+
 
 def column_names(table: object) -> Labels | None:
     """The column labels of a pandas, Polars or Dask frame; None for anything else."""
@@ -136,7 +138,11 @@ def check_finite(
 
 def check_degrees(array: NDArray[Any], name: str, columns: Labels | None = None) -> None:
     """Raise for the first cell that is not a membership degree, in [0, 1]."""
-    if array.size and not (array.min() >= 0 and array.max() <= 1):
+    # As unsigned integers, floats in [0, 1] come before all others, so one pass usually does.
+    bits, one = _ONE_AS_BITS.get(array.dtype.char, (None, 0))
+    if not array.size or (bits and array.view(bits).max() <= one):
+        return
+    if not (array.min() >= 0 and array.max() <= 1):
         check_finite(array, name, columns)
         index = first_cell((array < 0) | (array > 1))
         where = f" at {place(index, columns)}" if index else ""
