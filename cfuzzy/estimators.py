@@ -26,7 +26,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
-        'cfuzzy.FuzzyCMeans needs scikit-learn 1.6 or later: pip install "cfuzzy[sklearn]". '
+        "cfuzzy.FuzzyCMeans needs scikit-learn 1.6 or later: pip install -U scikit-learn. "
         "cfuzzy.fcm does the same clustering without it."
     ) from error
 

@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if (module := str(error.name).partition(".")[0]) not in EXTRA_MODULES:
             raise
-        tell("error", f"The command needs {module}. Run: pip install 'cfuzzy[cli]'")
+        tell("error", f'The command needs {module}. In a clone of cfuzzy: pip install ".[cli]"')
     except OSError as error:
         tell("error", f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except (ValueError, LookupError, MemoryError) as error:

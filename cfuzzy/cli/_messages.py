@@ -6,7 +6,8 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 
-MOST_LISTED = 12
+from cfuzzy._names import MOST_LISTED
+
 # The library's advice names its own arguments. A test provokes each phrase.
 OPTIONS = {
     'missing="ignore"': "--allow-missing",

@@ -7,7 +7,7 @@ try:
     import matplotlib  # noqa: F401
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "cfuzzy.plot needs Matplotlib: pip install 'cfuzzy[plot]'", name=error.name
+        "cfuzzy.plot needs Matplotlib: pip install matplotlib", name=error.name
     ) from error
 
 from cfuzzy.plot._fits import convergence, memberships, profiles, validity

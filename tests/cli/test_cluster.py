@@ -193,7 +193,7 @@ def test_a_terminal_gets_a_progress_bar(command, file, monkeypatch):
 
 def test_a_missing_extra_is_named(command, file, monkeypatch):
     monkeypatch.setitem(sys.modules, "clevercsv", None)
-    assert "cfuzzy[cli]" in command.error("cluster", file, "-c", 3)
+    assert 'pip install ".[cli]"' in command.error("cluster", file, "-c", 3)
 
 
 def test_config(command):

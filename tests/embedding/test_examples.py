@@ -1,6 +1,5 @@
 """Each embedding example builds against the installed package, and gives Python's numbers."""
 
-import re
 import runpy
 import shutil
 import sys
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from embedding.toolchain import STRICT, need, run
+from embedding.toolchain import STRICT, decimals, need, run
 from numpy.testing import assert_allclose, assert_array_equal
 
 import cfuzzy as cf
@@ -18,10 +17,6 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 def copy_of(name, tmp_path):
     return shutil.copytree(EXAMPLES / "embedding" / name, tmp_path / name)
-
-
-def decimals(text):
-    return [float(number) for number in re.findall(r"-?\d+\.\d+", text)]
 
 
 def test_c_with_pkg_config(tmp_path):

@@ -1,6 +1,7 @@
 """Runs compilers and programs as a user of the installed package would."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -27,6 +28,10 @@ def run(command, folder, **environment):
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def decimals(text):
+    return [float(number) for number in re.findall(r"-?\d+\.\d+", text)]
 
 
 def build(source, folder, *flags, language="c"):

@@ -182,4 +182,4 @@ sys.modules["sklearn"] = None
 from cfuzzy import FuzzyCMeans
 """
     error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
-    assert 'pip install "cfuzzy[sklearn]"' in error.splitlines()[-1]
+    assert "pip install -U scikit-learn" in error.splitlines()[-1]

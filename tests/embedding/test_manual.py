@@ -1,0 +1,42 @@
+"""The C blocks on the embedding page compile as they are printed, and give Python's numbers."""
+
+import re
+import runpy
+from pathlib import Path
+
+from embedding.toolchain import build, decimals, run
+from numpy.testing import assert_allclose
+
+import cfuzzy as cf
+
+PAGE = (Path(__file__).parents[2] / "docs" / "embedding.md").read_text("utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
+
+
+FITTING, SPLITTING, EVALUATING = blocks("c")
+
+
+def printed_by(block, folder):
+    (folder / "block.c").write_text(block, "utf-8")
+    return decimals(run([build("block.c", folder)], folder))
+
+
+def test_fitting(tmp_path):
+    fit = cf.fcm([[0, 0], [1, 0], [0, 1], [8, 8], [9, 8], [8, 9]], 2)
+    assert_allclose(printed_by(FITTING, tmp_path), fit.centers.ravel(), atol=1e-6)
+
+
+def test_splitting(tmp_path):
+    X = [0, 1, 8, 2, 9, 10]
+    centers = cf.update_centers(X, cf.update_memberships(X, [[3], [6]]))
+    assert_allclose(printed_by(SPLITTING, tmp_path), centers.ravel(), atol=1e-6)
+
+
+def test_evaluating(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "page.py").write_text("\n".join(blocks("python")), "utf-8")
+    runpy.run_path("page.py")
+    assert printed_by(EVALUATING, tmp_path) == [75]
