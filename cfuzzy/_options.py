@@ -2,15 +2,33 @@
 
 import math
 import numbers
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
+import numpy as np
 
-def choice(value: Any, name: str, options: Collection[str]) -> str:
-    if not isinstance(value, str) or value not in options:
-        listed = ", ".join(map(repr, options))
-        raise ValueError(f"{name} must be one of {listed}, but got {value!r:.60}.")
-    return value
+NORM_SYNONYMS = {"min": "minimum", "prod": "product"}  # as rule systems spell them
+
+
+def choice(
+    value: Any, name: str, options: Collection[str], synonyms: Mapping[str, str] | None = None
+) -> str:
+    """The option that `value` names, itself or as a key of `synonyms`."""
+    if isinstance(value, str):
+        if value in options:
+            return value
+        if synonyms and synonyms.get(value) in options:
+            return synonyms[value]
+    listed = ", ".join(map(repr, options))
+    raise ValueError(f"{name} must be one of {listed}, but got {value!r:.60}.")
+
+
+def flag(value: Any, name: str) -> bool:
+    if value is True or value is False:
+        return value
+    if isinstance(value, np.bool_):
+        return bool(value)
+    raise TypeError(f"{name} must be True or False, but got {value!r:.60}.")
 
 
 def whole_number(value: Any, name: str, minimum: int, maximum: int = 2**62) -> int:

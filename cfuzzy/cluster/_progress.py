@@ -3,12 +3,14 @@
 import contextlib
 from collections.abc import Callable, Iterator
 
+from cfuzzy._options import flag
+
 
 @contextlib.contextmanager
 def progress_bar(
     shown: bool, unit: str = " passes", total: int | None = None
 ) -> Iterator[Callable[[], object] | None]:
-    if not shown:
+    if not flag(shown, "progress"):
         yield None
         return
     try:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cfuzzy._core import threads
 from cfuzzy._core.cluster.binding import MAX_CLUSTERS, MAX_EFFORT, MAX_M
-from cfuzzy._options import choice, real_number, whole_number
+from cfuzzy._options import choice, flag, real_number, whole_number
 from cfuzzy.cluster._model import METRICS
 
 METHODS = ("fcm", "pcm", "pfcm", "medoids")
@@ -34,12 +34,6 @@ def seed_from(random_state: Any) -> int:
     if hasattr(random_state, "bytes"):  # a NumPy Generator or RandomState
         return int.from_bytes(random_state.bytes(8))
     return whole_number(random_state, "random_state", 0, 2**64 - 1)
-
-
-def _flag(value: object, name: str) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise TypeError(f"{name} must be True or False, but got {value!r:.60}.")
-    return bool(value)
 
 
 @dataclass
@@ -74,7 +68,7 @@ class Settings:
         self.tol = real_number(self.tol, "tol", 0)
         self.missing = choice(self.missing, "missing", ("raise", "ignore")) == "ignore"
         self.noise = 0.0 if self.noise is None else _auto_or(self.noise, "noise", np.inf, 0)
-        self.accelerate = _flag(self.accelerate, "accelerate")
+        self.accelerate = flag(self.accelerate, "accelerate")
         self.seed = seed_from(self.random_state)
         threads.resolve(self.n_threads)
         if self.method == "pfcm":

@@ -11,7 +11,7 @@ import numpy as np
 from cfuzzy._arrays import Floats
 from cfuzzy._core.inference import binding
 from cfuzzy._names import listed, suggestion
-from cfuzzy._options import choice, whole_number
+from cfuzzy._options import choice, flag, whole_number
 from cfuzzy.inference import _columns
 from cfuzzy.inference._c_header import write_c_header
 from cfuzzy.inference._compile import AGGREGATIONS, Program, compile_system
@@ -66,14 +66,10 @@ class InferenceSystem(binding.Evaluator):
             "defuzzifier": self._defuzzifiers,
         }
         for option in choices.keys() & options.keys():
-            if isinstance(value := options[option], str) and SYNONYMS.get(value) in choices[option]:
-                value = SYNONYMS[value]
-            options[option] = choice(value, option, choices[option])
-        if options["clip"] not in (True, False):
-            raise TypeError(f"clip must be True or False, but got {options['clip']!r:.60}.")
+            options[option] = choice(options[option], option, choices[option], SYNONYMS)
+        options["clip"] = flag(options["clip"], "clip")
         if not isinstance(options["name"], str):
             raise TypeError(f"name must be text, but got {options['name']!r:.60}.")
-        options["clip"] = bool(options["clip"])
         inputs, outputs = _as_variables(inputs, "inputs"), _as_variables(outputs, "outputs")
         names = tuple(variable.name for variable in inputs)
         for variable in inputs:

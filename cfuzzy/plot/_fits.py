@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from cfuzzy._arrays import as_floats, check_degrees
-from cfuzzy._options import choice, real_number, whole_number
+from cfuzzy._options import choice, flag, real_number, whole_number
 from cfuzzy.cluster import Clustering, Selection
 from cfuzzy.cluster._data.inputs import as_table
 from cfuzzy.cluster._validity.indices import HIGHER_IS_BETTER
@@ -46,7 +46,7 @@ def memberships(
     check_degrees(U, "memberships")
     n, c = U.shape
     order = np.arange(n)
-    if sort:
+    if flag(sort, "sort"):
         labels = U.argmax(1)
         order = np.argsort(2 * labels - U[order, labels])
     edges = _style.evenly(n + 1, MOST_BARS + 1)

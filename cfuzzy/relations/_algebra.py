@@ -6,7 +6,7 @@ import numpy as np
 
 from cfuzzy._arrays import Floats, check_fits_memory
 from cfuzzy._core.relations import binding
-from cfuzzy._options import choice, real_number, whole_number
+from cfuzzy._options import NORM_SYNONYMS, choice, flag, real_number, whole_number
 from cfuzzy.relations._operands import Operand, labelled, refuse, square
 from cfuzzy.relations._rounding import lowest_equal
 
@@ -93,7 +93,7 @@ def cartesian_product(*sets: Any, norm: str = "minimum", n_threads: int | None =
 
     `norm` may also be "product" or "lukasiewicz".
     """
-    code = composition(_T_NORMS[choice(norm, "norm", _T_NORMS)])
+    code = composition(_T_NORMS[choice(norm, "norm", _T_NORMS, NORM_SYNONYMS)])
     if len(sets) < 2:
         raise TypeError(f"A Cartesian product takes at least two sets, but got {len(sets)}.")
     vectors = [Operand(given, f"sets[{place}]", (1,)) for place, given in enumerate(sets)]
@@ -133,6 +133,7 @@ def relation_cut(R: Any, level: float, *, strong: bool = False) -> Any:
     """
     relation = Operand(R, "R", (2,))
     values, level = relation.values, real_number(level, "level", 0, 1)
+    strong = flag(strong, "strong")
     relation.check()
     lowest = lowest_equal(level, values.dtype)
     return labelled(

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats, Labels, first_cell, place
+from cfuzzy._core import threads
 from cfuzzy._core.relations import binding
 from cfuzzy._options import choice, real_number, whole_number
 from cfuzzy.relations._operands import Operand, reordering, square
@@ -180,6 +181,7 @@ class ClosureTree:
 
 
 def _similarity_relation(R: Any, n_threads: int | None) -> Operand:
+    threads.resolve(n_threads)  # first, since the advice below is about R
     try:
         relation = square(R, "R")
         values = relation.values

@@ -6,11 +6,12 @@ from typing import Any, NoReturn, Self
 
 from cfuzzy._options import choice, real_number
 from cfuzzy.sets._formula import COMPLEMENT, INTENSIFY, T_CONORMS, T_NORMS, step
-from cfuzzy.sets._operators import HEDGES
+from cfuzzy.sets._operators import HEDGES, t_conorm_step, t_norm_step
 
 ROUNDING = 1e-12  # Degrees this close count as equal.
 DEFUZZIFIERS = ("centroid", "bisector", "som", "mom", "lom")
 METRICS = ("hamming", "euclidean", "chebyshev")
+METRIC_SYNONYMS = {"manhattan": "hamming"}  # its name in clustering and similarity
 CLOSENESS = (*METRICS, "min-over-max", "arithmetic-mean-min", "lattice")
 HEDGE_STEPS = {name: step("power", power) for name, power in HEDGES.items()}
 
@@ -50,11 +51,11 @@ class SetAlgebra(ABC):
 
     def intersection(self, other: Any, norm: str = "minimum") -> Any:
         """`self & other` under any t-norm that `t_norm` takes."""
-        return self._combine(other, T_NORMS[choice(norm, "norm", T_NORMS)])
+        return self._combine(other, t_norm_step(norm))
 
     def union(self, other: Any, norm: str = "minimum") -> Any:
         """`self | other` under the conorm that is dual to a t-norm."""
-        return self._combine(other, T_CONORMS[choice(norm, "norm", T_CONORMS)])
+        return self._combine(other, t_conorm_step(norm))
 
     def __and__(self, other: Any) -> Any:
         return self._combine(other, T_NORMS["minimum"])
@@ -147,7 +148,8 @@ class SetAlgebra(ABC):
 
 def closeness(a: Any, b: Any, method: str, size: float | None, **universe: Any) -> float:
     """How alike two sets are, in [0, 1], on a universe of `size` labels or of that length."""
-    if choice(method, "method", CLOSENESS) == "lattice":  # inner product ∧ (1 - outer product)
+    method = choice(method, "method", CLOSENESS, METRIC_SYNONYMS)
+    if method == "lattice":  # inner product ∧ (1 - outer product)
         return min((a & b)._height(**universe), (~(a | b))._height(**universe))
     if method == "chebyshev":
         return 1 - a.distance(b, method, **universe)

@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from cfuzzy._arrays import Floats, as_floats
 from cfuzzy._core.sets import binding
 from cfuzzy._core.sets.binding import TURNS, ZEROS, evaluate_one
-from cfuzzy._options import choice, real_number
+from cfuzzy._options import choice, flag, real_number
 from cfuzzy.sets import _outline
 from cfuzzy.sets._algebra import (
     DEFUZZIFIERS,
+    METRIC_SYNONYMS,
     METRICS,
     ROUNDING,
     SetAlgebra,
@@ -131,7 +132,7 @@ class MembershipFunction(SetAlgebra):
 
         An end may be infinite. Whether a finite end belongs to the cut shows in its degree.
         """
-        alpha = real_number(alpha, "alpha", 0, 1)
+        alpha, strong = real_number(alpha, "alpha", 0, 1), flag(strong, "strong")
         if alpha == (0 if strong else 1):
             return _outline.intervals(self._extreme(core=not strong))
         return _outline.intervals(self._bounds(alpha, strong))
@@ -149,7 +150,7 @@ class MembershipFunction(SetAlgebra):
         self, other: "MembershipFunction", metric: str = "hamming", universe: Interval | None = None
     ) -> float:
         """∫|a - b| for "hamming", √∫(a - b)² for "euclidean", sup|a - b| for "chebyshev"."""
-        choice(metric, "metric", METRICS)
+        metric = choice(metric, "metric", METRICS, METRIC_SYNONYMS)
         formula, outline = self._minus(self._operand(other))
         outline = _outline.restricted(formula, outline, universe)
         if metric == "chebyshev":

@@ -11,9 +11,10 @@ import numpy as np
 
 from cfuzzy._arrays import Floats, Labels, as_floats, check_fits_memory, first_cell
 from cfuzzy._core.sets.binding import evaluate
-from cfuzzy._options import choice, real_number
+from cfuzzy._options import choice, flag, real_number
 from cfuzzy.sets._algebra import (
     DEFUZZIFIERS,
+    METRIC_SYNONYMS,
     METRICS,
     ROUNDING,
     SetAlgebra,
@@ -167,7 +168,8 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
 
     def cut(self, alpha: float, *, strong: bool = False) -> list[Hashable]:
         """The labels of degree at least `alpha`, or above it if `strong`."""
-        return self._universe.select(self._reaching(real_number(alpha, "alpha", 0, 1), strong))
+        alpha, strong = real_number(alpha, "alpha", 0, 1), flag(strong, "strong")
+        return self._universe.select(self._reaching(alpha, strong))
 
     def cardinality(self) -> float:
         """The sum of the degrees."""
@@ -181,7 +183,8 @@ class FuzzySet(SetAlgebra, Mapping[Any, float]):
     def distance(self, other: "FuzzySet", metric: str = "hamming") -> float:
         """Σ|a - b| for "hamming", √Σ(a - b)² for "euclidean", max|a - b| for "chebyshev"."""
         gaps = np.subtract(self.degrees, self._aligned(other), dtype=np.float64)
-        if choice(metric, "metric", METRICS) == "euclidean":
+        metric = choice(metric, "metric", METRICS, METRIC_SYNONYMS)
+        if metric == "euclidean":
             return math.sqrt(gaps.dot(gaps))
         np.abs(gaps, out=gaps)
         return float(gaps.sum() if metric == "hamming" else gaps.max())

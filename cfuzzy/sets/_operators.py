@@ -7,11 +7,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cfuzzy._arrays import as_floats, check_degrees, check_fits_memory
-from cfuzzy._options import choice
+from cfuzzy._options import NORM_SYNONYMS, choice
 from cfuzzy.sets._formula import T_CONORMS, T_NORMS, X, Y, run
 from cfuzzy.sets._universe import Universe
 
 HEDGES = {"somewhat": 0.5, "very": 2.0, "extremely": 3.0}  # the power that each applies
+
+
+def t_norm_step(norm: str) -> bytes:
+    return T_NORMS[choice(norm, "norm", T_NORMS, NORM_SYNONYMS)]
+
+
+def t_conorm_step(norm: str) -> bytes:
+    return T_CONORMS[choice(norm, "norm", T_CONORMS, NORM_SYNONYMS)]
 
 
 def t_norm(a: ArrayLike, b: ArrayLike, norm: str = "minimum") -> Any:
@@ -20,12 +28,12 @@ def t_norm(a: ArrayLike, b: ArrayLike, norm: str = "minimum") -> Any:
     `norm` is "minimum", "product", "lukasiewicz", "drastic", "einstein" or "hamacher".
     Two FuzzySets, Series or DataFrames are matched by label, in the order of the first.
     """
-    return _combine(a, b, T_NORMS[choice(norm, "norm", T_NORMS)])
+    return _combine(a, b, t_norm_step(norm))
 
 
 def t_conorm(a: ArrayLike, b: ArrayLike, norm: str = "minimum") -> Any:
     """The fuzzy "or" that is dual to a t-norm: 1 - t_norm(1 - a, 1 - b, norm)."""
-    return _combine(a, b, T_CONORMS[choice(norm, "norm", T_CONORMS)])
+    return _combine(a, b, t_conorm_step(norm))
 
 
 def _axes(degrees: Any) -> list[Any]:

@@ -77,3 +77,17 @@ def test_labelled_degrees_are_matched_by_label():
     assert cf.t_norm(table, table.iloc[::-1, ::-1]).tolist() == table.to_numpy().tolist()
     with pytest.raises(ValueError, match="only the first has the label 'x'"):
         cf.t_norm(pd.Series(a), pd.Series({"y": 1, "z": 1}))
+
+
+@pytest.mark.parametrize(("norm", "both", "either"), [("min", 0.25, 0.5), ("prod", 0.125, 0.625)])
+def test_norms_take_the_spellings_of_rule_systems(norm, both, either):
+    A = cf.FuzzySet({"a": 0.5})
+    assert cf.t_norm(0.5, 0.25, norm) == A.intersection(0.25, norm)["a"] == both
+    assert cf.t_conorm(0.5, 0.25, norm) == A.union(0.25, norm)["a"] == either
+    assert cf.cartesian_product([0.5], [0.25], norm=norm).tolist() == [[both]]
+
+
+def test_the_hamming_distance_is_also_called_manhattan():
+    A, B = cf.FuzzySet({"a": 0.5, "b": 1}), cf.FuzzySet({"a": 0, "b": 0.75})
+    assert (A.distance(B, "manhattan"), A.closeness(B, "manhattan")) == (0.75, 0.625)
+    assert cf.triangle(0, 1, 2).distance(cf.triangle(2, 3, 4), "manhattan") == pytest.approx(2)

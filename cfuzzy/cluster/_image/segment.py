@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cfuzzy._arrays import Floats, as_numbers, check_finite, check_fits_memory
-from cfuzzy._options import real_number, whole_number
+from cfuzzy._options import flag, real_number, whole_number
 from cfuzzy.cluster._cmeans import fcm
 from cfuzzy.cluster._data.rows import ArrayRows
 from cfuzzy.cluster._image.patches import Patches
@@ -94,7 +94,7 @@ def segment(
     array, inside = _open_image(image, mask, channel_axis)
     shape = array.shape[:-1]
     dtype = np.dtype(np.float32 if array.dtype == np.float32 else np.float64)
-    if memberships:
+    if flag(memberships, "memberships"):
         check_fits_memory((*shape, n_clusters), dtype.itemsize, "memberships")
     fit = functools.partial(
         fcm, n_clusters=n_clusters, m=m, memberships=False, random_state=seed, n_threads=n_threads
