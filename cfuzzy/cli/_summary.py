@@ -1,9 +1,9 @@
 """A clustering's summary, for people to read."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+from cfuzzy._names import terminal_width
 from cfuzzy.cli._messages import joined, printable
 from cfuzzy.cli._table import Table
 
@@ -72,16 +72,10 @@ def _figure(value: float | None) -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(terminal_width, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
-            " " * (w - _width(cell)) + cell for cell, w in zip(row, widths, strict=True)
+            " " * (w - terminal_width(cell)) + cell for cell, w in zip(row, widths, strict=True)
         ).rstrip()
         for row in rows
     ]
-
-
-def _width(text: str) -> int:
-    """In a terminal's cells."""
-    spacing = (letter for letter in text if not unicodedata.combining(letter))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in spacing)

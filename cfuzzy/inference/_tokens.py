@@ -2,11 +2,11 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable
 from itertools import islice
 from typing import NoReturn
 
+from cfuzzy._names import terminal_width
 from cfuzzy.inference._rules import QUOTES
 
 END = ""  # the token after the last
@@ -105,17 +105,9 @@ class Tokens:
         raise ValueError(
             f"{self.where} ({place}column {column + 1}): {problem}\n"
             f"    {before}{line[column : column + SHOWN]}\n"
-            f"    {' ' * _width(before)}{'^' * max(_width(word[:SHOWN]), 1)}"
+            f"    {' ' * terminal_width(before)}{'^' * max(terminal_width(word[:SHOWN]), 1)}"
         )
 
 
 def _is_quoted(word: str) -> bool:
     return len(word) > 1 and word[-1] == QUOTES.get(word[0])
-
-
-def _width(text: str) -> int:
-    """The columns that text fills in a terminal."""
-    return sum(
-        0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF")
-        for letter in text
-    )
