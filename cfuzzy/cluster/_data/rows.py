@@ -1,5 +1,6 @@
 """The rows that a fit runs on. The solver asks only what `Rows` lists."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn, Protocol
 
@@ -96,6 +97,13 @@ class ArrayRows:
         else:
             self.write(model, prototypes, arrays)
         return arrays
+
+    def distances(self, model: Model, prototypes: Floats) -> Floats:
+        """(len(prototypes), n) in float64, for any number of prototypes."""
+        out = np.empty((len(prototypes), self.n_rows))
+        model = dataclasses.replace(model, n_clusters=len(prototypes))
+        self.assign(model, prototypes, {"distances": out.T})
+        return out
 
     def write(self, model: Model, prototypes: Floats, arrays: dict[str, Any]) -> None:
         """Put per-row results in arrays of any kind, from `first_row` on and a few at a time."""

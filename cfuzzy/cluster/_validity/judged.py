@@ -89,7 +89,4 @@ class Judged:
 
     def distances(self, rows: ArrayRows, centers: Floats) -> Floats:
         """(len(centers), n)."""
-        distances = np.empty((len(centers), rows.n_rows))
-        ruler = dataclasses.replace(self.ruler, n_clusters=len(centers))
-        rows.assign(ruler, centers, {"distances": distances.T})
-        return distances
+        return rows.distances(self.ruler, centers)

@@ -22,14 +22,6 @@ MOST_M = 10  # above it, costs could underflow
 CROWDING = 1.03  # the most that fuzziness may add to the distances from rows to their medoids
 
 
-def _distances(sample: ArrayRows, model: Model, prototypes: Floats) -> Floats:
-    """A row for each prototype."""
-    out = np.empty((len(prototypes), sample.n_rows))
-    model = dataclasses.replace(model, n_clusters=len(prototypes))
-    sample.assign(model, prototypes, {"distances": out.T})
-    return out
-
-
 def prototypes_on_rows(sample: ArrayRows, model: Model, places: NDArray[np.intp]) -> Floats:
     assert sample.selection is not None
     rows = sample.selection[places]
@@ -52,11 +44,11 @@ def _swap(sample: ArrayRows, model: Model, medoids: Floats) -> Floats:
 
     noise = log_terms(model.noise) if model.noise else -np.inf
     for _ in range(MOST_ROUNDS if count > 1 + model.n_clusters // 8 and model.m <= MOST_M else 0):
-        terms, improved = log_terms(_distances(sample, model, medoids)), False
+        terms, improved = log_terms(sample.distances(model, medoids)), False
         for k in range(model.n_clusters):
             places = np.argsort(-terms[k], kind="stable")[:count]
             rivals = np.vstack([medoids[k], prototypes_on_rows(sample, model, places)])
-            rival_terms = log_terms(_distances(sample, model, rivals))
+            rival_terms = log_terms(sample.distances(model, rivals))
             others = np.logaddexp.reduce(np.delete(terms, k, axis=0), axis=0, initial=noise)
             costs = (np.exp((1 - model.m) * np.logaddexp(others, rival_terms)) * weights).sum(1)
             is_taken = (rivals[1:, None] == medoids).all(axis=2).any(axis=1)
@@ -98,7 +90,7 @@ def search_medoids(
     weights = sample.weights * model.weight_scale
 
     def hard_cost(medoids: Floats) -> float:
-        nearest = _distances(sample, model, medoids).min(axis=0)
+        nearest = sample.distances(model, medoids).min(axis=0)
         return float((np.minimum(nearest, model.noise or np.inf) * weights).sum())
 
     if not choose_m:
