@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from cfuzzy._core.inference import binding
 from cfuzzy.inference._cells import cut_range, find_rise, least_area
+from cfuzzy.inference._fits import fit_curves
 from cfuzzy.inference._formulas import (
     CONJUNCTIONS,
     DISJUNCTIONS,
@@ -186,7 +187,7 @@ class _Compiler:
     def output(self, variable: Variable, clauses: list[Clause]) -> list[int]:
         system, first_level = self.system, self.n_levels
         levels = [self.levels(self.consequents[clause]) for clause in clauses]
-        cell_fields = [0] * 5
+        cell_fields = [0] * 6
         if system.kind == "sugeno":
             form, level_cost = "functions", 0.1 * len(self.inputs)
             sources = [self.function(variable, clause.term) for clause in clauses]
@@ -198,25 +199,8 @@ class _Compiler:
             form, level_cost = "inverses", 10
             facts = [self.store(find_rise(variable, clause)) for clause in clauses]
         elif system.kind == "mamdani":
-            closed = system.implication in ("min", "product") and system.aggregation in (
-                "max",
-                "sum",
-            )
-            cells = cut_range(variable, clauses, closed and system.defuzzifier == "centroid")
-            form = cells.form
-            level_cost = {"curves": 300, "lines": 50}.get(form, 2)
-            facts = [
-                self.store([least_area(formula, cells.edges)]) if form in ("lines", "curves") else 0
-                for formula in formulas
-            ]
-            cell_fields = [
-                *(len(cells.edges) - 1, self.store(cells.edges)),
-                *(
-                    self.table([cells.first_pieces.tolist()]),
-                    self.table([cells.consequents.tolist()]),
-                ),
-                self.store(cells.degrees),
-            ]
+            form, facts, cell_fields = self.cells(variable, clauses, formulas)
+            level_cost = 40 if cell_fields[-1] else {"curves": 300, "lines": 50}.get(form, 2)
         n_levels = self.n_levels - first_level
         self.nanoseconds += level_cost * n_levels * (1 + n_levels / 100 * (form == "curves"))
         default = math.nan if variable.default is None else variable.default
@@ -225,6 +209,28 @@ class _Compiler:
         ]
         bounds = self.store([*variable.range, default])
         return [binding.FORMS[form], bounds, len(rows), self.table(rows), *cell_fields]
+
+    def cells(
+        self, variable: Variable, clauses: list[Clause], formulas: list[bytes]
+    ) -> tuple[str, list[int], list[int]]:
+        """A Mamdani output's form, its consequents' facts, and the last fields of its Output."""
+        implication, aggregation = self.system.implication, self.system.aggregation
+        closed = implication in ("min", "product") and aggregation in ("max", "sum")
+        closed &= self.system.defuzzifier == "centroid"
+        fits = fit_curves(variable, clauses, implication, aggregation) if closed else None
+        cells = fits.cells if fits else cut_range(variable, clauses, closed)
+        if fits:
+            facts = [self.store(pair) for pair in np.column_stack([fits.areas / 2, fits.errors])]
+        elif cells.form in ("lines", "curves"):
+            facts = [self.store([least_area(formula, cells.edges)]) for formula in formulas]
+        else:
+            facts = [0] * len(formulas)
+        fields = [
+            *(len(cells.edges) - 1, self.store(cells.edges)),
+            *(self.table([cells.first_pieces.tolist()]), self.table([cells.consequents.tolist()])),
+            *(self.store(cells.degrees), self.store(fits.polynomials) if fits else 0),
+        ]
+        return cells.form, facts, fields
 
     def function(self, variable: Variable, name: str) -> tuple[int, int]:
         term = variable[name]

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 LAYOUT_VERSION: int
 HEADER_LENGTH: int
 MAX_RESOLUTION: int
+N_COEFFICIENTS: int
 SUM: int
 DEFUZZIFIERS: dict[str, int]
 FORMS: dict[str, int]

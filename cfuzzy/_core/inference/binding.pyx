@@ -18,6 +18,7 @@ cdef extern from "<fenv.h>" nogil:
 LAYOUT_VERSION = layout.LAYOUT_VERSION
 HEADER_LENGTH = sizeof(layout.Header) // sizeof(int32_t)
 MAX_RESOLUTION = interface.MAX_RESOLUTION
+N_COEFFICIENTS = layout.N_COEFFICIENTS
 SUM = layout.SUM
 DEFUZZIFIERS = {
     "centroid": layout.CENTROID,

@@ -8,7 +8,8 @@ from libc.stdint cimport int32_t
 
 
 cdef enum:
-    LAYOUT_VERSION = 1
+    LAYOUT_VERSION = 2
+    N_COEFFICIENTS = 8
     SUM = -1  # an aggregation beside the conorms of Norm
 
 
@@ -71,6 +72,14 @@ cdef struct Output:
     int32_t cells  # in codes: each cell's first piece, and then the count of pieces
     int32_t pieces  # in codes: each piece's consequent
     int32_t degrees  # in numbers: each piece's degree at its left and right end
+    # In numbers: each piece's Fit, or 0 for none. With fits under max, no two curves cross within
+    # a cell (min implication; highest first) or their ratio is monotonic there (product).
+    int32_t fits
+
+
+cdef struct Fit:  # a polynomial that follows a curved piece, over its cell taken as [0, 1]
+    double coefficients[N_COEFFICIENTS]  # the constant first
+    double area, moment
 
 
 cdef struct Consequent:
@@ -78,5 +87,5 @@ cdef struct Consequent:
     # In numbers: a Formula, or for FUNCTIONS the constant and then any coefficients.
     int32_t formula, length
     # In numbers. INVERSES: where the rise starts and ends, the degrees there, and whether it is
-    # straight. LINES and CURVES: a lower bound on the area.
+    # straight. LINES and CURVES: a lower bound on the area, and then any fits' total error.
     int32_t facts

@@ -4,6 +4,10 @@ cdef struct Moments:  # over a cell taken as [-½, ½]
     vec area, moment
 
 
+cdef inline Moments no_moments() noexcept nogil:
+    return Moments(vsplat(0), vsplat(0))
+
+
 cdef inline void add_clipped(
     Moments* sums, double left, double right, vec floor, vec level, bint has_floor
 ) noexcept nogil:
@@ -66,7 +70,7 @@ cdef inline Moments cell_moments(
     const Header* header, const Consequent* consequents, const int32_t* pieces,
     const double* degrees, Py_ssize_t n, const vec* levels,
 ) noexcept nogil:
-    cdef Moments sums = Moments(vsplat(0), vsplat(0))
+    cdef Moments sums = no_moments()
     cdef vec floor = vsplat(0), level, left, right
     cdef Py_ssize_t i, j
     if header.aggregation == SUM:
@@ -92,25 +96,3 @@ cdef inline Moments cell_moments(
             add_clipped(&sums, degrees[2 * i], degrees[2 * i + 1], floor, level, True)
         floor = level
     return sums
-
-
-cdef Answer centroid_of_lines(
-    Program program, const Output* output, const vec* levels
-) noexcept nogil:
-    cdef const double* edges = program.numbers + output.edges
-    cdef const int32_t* cells = program.codes + output.cells
-    cdef double low = edges[0], span = edges[output.n_cells] - low, per_span = 1 / span, width
-    cdef vec area = vsplat(0), moment = vsplat(0), center
-    cdef Moments sums
-    cdef Py_ssize_t i
-    for i in range(output.n_cells):
-        sums = cell_moments(
-            header_of(program), consequents_of(program, output),
-            program.codes + output.pieces + cells[i],
-            program.numbers + output.degrees + 2 * cells[i], cells[i + 1] - cells[i], levels,
-        )
-        width = (edges[i + 1] - edges[i]) * per_span
-        center = vsplat((edges[i] - low) * per_span + width / 2)
-        area = area + vsplat(width) * sums.area
-        moment = moment + vsplat(width) * (center * sums.area + vsplat(width) * sums.moment)
-    return Answer(vsplat(low) + vsplat(span) * (moment / area), area)

@@ -89,6 +89,18 @@ cdef Answer defuzzify_lanes(
     return Answer(value, vselect(vequal(value, value), vsplat(1), vsplat(0)))
 
 
+cdef Answer defuzzify_fitted(Workspace* work, const Output* output, unsigned lanes) noexcept nogil:
+    # Rows too faint for the polynomials go to quadrature.
+    cdef Answer fitted = centroid_of_curves(work.row.program, output, work.levels)
+    cdef vmask trusted = vless(
+        least_trusted_area(work.row.program, output, work.levels), fitted.mass
+    )
+    cdef Answer rest = defuzzify_lanes(work, output, NULL, 0, lanes & ~vlanes(trusted))
+    return Answer(
+        vselect(trusted, fitted.value, rest.value), vselect(trusted, fitted.mass, rest.mass)
+    )
+
+
 cdef inline void infer_vector(
     const Inference* job, Workspace* work, Py_ssize_t index, Py_ssize_t n, vmask complete,
     unsigned lanes,
@@ -108,6 +120,8 @@ cdef inline void infer_vector(
             answer = weighted(job.program, output, work.levels, work.slots + index, n)
         elif output.form == ORDERED_LINES and n_points == 0:
             answer = centroid_of_lines(job.program, output, work.levels)
+        elif output.fits and n_points == 0:
+            answer = defuzzify_fitted(work, output, lanes)
         else:
             answer = defuzzify_lanes(work, output, table, n_points, lanes)
             table += table_size(output, job.resolution)
