@@ -34,21 +34,21 @@ def cut_range(variable: Variable, clauses: Sequence[Clause], may_order: bool) ->
     """`may_order` says that the system's methods have a closed form on ordered lines."""
     terms = [variable[clause.term] for clause in clauses]
     formulas = [clause_formula(clause, variable) for clause in clauses]
-    if any(map(_is_singleton, terms)):
+    if any(map(is_singleton, terms)):
         for clause, term in zip(clauses, terms, strict=True):
-            if not _is_singleton(term) or "not" in clause.hedges:
+            if not is_singleton(term) or "not" in clause.hedges:
                 raise ValueError(
                     f"Rules conclude both singletons, which have no area, and '{clause}'. "
                     f"Use singletons for all terms of {variable.name!r}, or for none."
                 )
         points = np.unique([term.vertices[0][0] for term in terms])
         return _pieces("singletons", points, [], variable)
-    edges = _edges(variable.range, [y for term in terms for y in turning_points(term)])
-    if not all(map(_is_straight, clauses, terms)):
+    edges = cell_edges(variable.range, [y for term in terms for y in turning_points(term)])
+    if not all(map(is_straight, clauses, terms)):
         return _pieces("curves", _halved(edges, formulas), formulas, variable)
     cells = _pieces("lines", edges, formulas, variable)
     if may_order and np.diff(cells.first_pieces).max() <= MOST_ORDERED:
-        edges = _edges(variable.range, [*edges, *_crossings(cells)])
+        edges = cell_edges(variable.range, [*edges, *_crossings(cells)])
         return _pieces("ordered lines", edges, formulas, variable)
     return cells
 
@@ -77,8 +77,8 @@ def least_area(formula: bytes, edges: Floats) -> float:
 def find_rise(variable: Variable, clause: Clause) -> tuple[float, ...]:
     """For a Tsukamoto term: where it starts and ends rising, its degrees there, and if straight."""
     term, formula = variable[clause.term], clause_formula(clause, variable)
-    edges = _edges(variable.range, turning_points(term))
-    ends = np.column_stack(_inner_ends(edges))
+    edges = cell_edges(variable.range, turning_points(term))
+    ends = np.column_stack(inner_ends(edges))
     degrees, points = run(formula, ends).ravel(), np.repeat(edges, 2)[1:-1]
     if degrees[0] > degrees[-1]:
         degrees, points = degrees[::-1], points[::-1]
@@ -88,32 +88,32 @@ def find_rise(variable: Variable, clause: Clause) -> tuple[float, ...]:
             f"but '{clause}' does not on {variable.range}. Use a ramp, S or Z curve, or sigmoid."
         )
     # The degree just inside a cell differs from that at its corner by rounding.
-    slack = 1e-12 * (degrees[-1] - degrees[0]) * _is_straight(clause, term)
+    slack = 1e-12 * (degrees[-1] - degrees[0]) * is_straight(clause, term)
     start = np.flatnonzero(degrees <= degrees[0] + slack)[-1]
     end = np.flatnonzero(degrees >= degrees[-1] - slack)[0]
-    straight = _is_straight(clause, term) and start % 2 == 0 and end == start + 1
+    straight = is_straight(clause, term) and start % 2 == 0 and end == start + 1
     return points[start], points[end], degrees[0], degrees[-1], float(straight)
 
 
-def _is_singleton(term: Any) -> bool:
+def is_singleton(term: Any) -> bool:
     vertices = getattr(term, "vertices", None)
     return vertices is not None and vertices[0] == vertices[-1] == (vertices[0][0], 0) < max(
         vertices
     )
 
 
-def _is_straight(clause: Clause, term: Any) -> bool:
+def is_straight(clause: Clause, term: Any) -> bool:
     return bool(getattr(term, "vertices", None)) and set(clause.hedges) <= {"not"}
 
 
-def _edges(ends: tuple[float, float], points: Sequence[float]) -> Floats:
+def cell_edges(ends: tuple[float, float], points: Sequence[float]) -> Floats:
     """The ends, and the points between them that are more than a rounding error apart."""
     edges = np.unique(np.clip(np.concatenate([points, ends]), *ends))
     apart = np.diff(edges) > 4 * EPSILON * abs(edges[1:]) + 1e-280
     return np.concatenate([edges[:1], edges[1:][apart][:-1], edges[-1:]])
 
 
-def _inner_ends(edges: Floats) -> tuple[Floats, Floats]:
+def inner_ends(edges: Floats) -> tuple[Floats, Floats]:
     """Each cell's ends, moved inside it as the kernel's enter_cell moves them."""
     nudge = abs(edges) * EPSILON + 1e-290
     return (edges + nudge)[:-1], (edges - nudge)[1:]
@@ -123,17 +123,17 @@ def _halved(edges: Floats, formulas: Sequence[bytes]) -> Floats:
     for _ in range(40):
         if len(edges) > ENOUGH_CELLS:
             break
-        ends = np.array(_inner_ends(edges))
+        ends = np.array(inner_ends(edges))
         rises = np.max([np.ptp(run(formula, ends), axis=0) for formula in formulas], axis=0)
         middles = (edges[1:] + edges[:-1])[rises > LARGEST_RISE] / 2
         if not middles.size:
             break
-        edges = _edges((edges[0], edges[-1]), [*edges, *middles])
+        edges = cell_edges((edges[0], edges[-1]), [*edges, *middles])
     return edges
 
 
 def _pieces(form: str, edges: Floats, formulas: Sequence[bytes], variable: Variable) -> Cells:
-    ends = np.array(_inner_ends(edges))
+    ends = np.array(inner_ends(edges))
     found = [np.empty((4, 0))]
     count = 0
     for index, formula in enumerate(formulas):

@@ -13,10 +13,10 @@ from cfuzzy.inference._cells import (
     ENOUGH_CELLS,
     MOST_ORDERED,
     Cells,
-    _edges,
-    _inner_ends,
-    _is_singleton,
-    _is_straight,
+    cell_edges,
+    inner_ends,
+    is_singleton,
+    is_straight,
     turning_points,
 )
 from cfuzzy.inference._formulas import clause_formula
@@ -60,12 +60,12 @@ def fit_curves(
 ) -> Fits | None:
     """None if the consequents are not curves, are too many, or polynomials do not follow them."""
     terms = [variable[clause.term] for clause in clauses]
-    if len(terms) > MOST_ORDERED or any(map(_is_singleton, terms)):
+    if len(terms) > MOST_ORDERED or any(map(is_singleton, terms)):
         return None
-    if all(map(_is_straight, clauses, terms)):
+    if all(map(is_straight, clauses, terms)):
         return None
     formulas = [clause_formula(clause, variable) for clause in clauses]
-    edges = _edges(variable.range, [y for term in terms for y in turning_points(term)])
+    edges = cell_edges(variable.range, [y for term in terms for y in turning_points(term)])
     with np.errstate(all="ignore"):  # Any NaN fails the test of errors below.
         trial = _refined(_fit(formulas, edges), formulas)
         negligible = NEGLIGIBLE * trial.areas.min()
@@ -97,7 +97,7 @@ def _least_squares() -> tuple[Floats, Floats]:
 
 def _fit(formulas: Sequence[bytes], edges: Floats) -> _Trial:
     to_fit, to_samples = _least_squares()
-    left, right = _inner_ends(edges)
+    left, right = inner_ends(edges)
     points = left[:, None] + (right - left)[:, None] * FRACTIONS
     points[:, -1] = right
     degrees = np.array([run(formula, points.ravel()) for formula in formulas])
@@ -115,7 +115,7 @@ def _cut(trial: _Trial, formulas: Sequence[bytes], cells: Indices, fractions: Fl
     cuts = cuts[abs(fractions - 0.5) < 0.5 - 1e-6]
     if not cuts.size:
         return trial
-    return _fit(formulas, _edges((edges[0], edges[-1]), edges.tolist() + cuts.tolist()))
+    return _fit(formulas, cell_edges((edges[0], edges[-1]), edges.tolist() + cuts.tolist()))
 
 
 def _refined(trial: _Trial, formulas: Sequence[bytes]) -> _Trial:

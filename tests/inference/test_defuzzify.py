@@ -272,3 +272,28 @@ def test_a_flat_bell_peaks_at_its_centre(by_levels, aggregation, defuzzifier, va
     options = {"implication": "product", "aggregation": aggregation, "defuzzifier": defuzzifier}
     system = by_levels([cf.bell(0.6, 0.15, 4)] * 2, hedges=["", "somewhat"], **options)
     assert system(0.5, 0.01)["y"] == pytest.approx(0.6, abs=1e-9)
+
+
+def crowded_curve(rng):
+    """Curves that nearly coincide, cross twice in a short way, or are steep or narrow."""
+    return [
+        cf.gaussian(rng.integers(6) / 5, rng.choice([0.1, 0.2, 0.2001])),
+        cf.gaussian(rng.uniform(-0.2, 1.2), 10 ** rng.uniform(-2.5, 0)),
+        cf.bell(rng.random(), 10 ** rng.uniform(-2, -0.5), rng.choice([1, 2, 2.5, 3, 8])),
+        cf.sigmoid(rng.integers(5) / 4, rng.choice([-80, -20, 20, 80])),
+    ][rng.integers(4)]
+
+
+@pytest.mark.parametrize("aggregation", ["max", "sum"])
+@pytest.mark.parametrize("implication", ["min", "product"])
+def test_fitted_curves_match_a_fine_sampling(by_levels, implication, aggregation):
+    rng = np.random.default_rng(0)
+    for _ in range(25):
+        terms = [crowded_curve(rng) for _ in range(rng.integers(2, 9))]
+        system = by_levels(terms, implication=implication, aggregation=aggregation)
+        levels = rng.random((12, len(terms))) ** 4 * 10.0 ** -rng.integers(4, size=(12, 1))
+        levels[:3] = rng.choice([0.25, 0.5, 1], (3, len(terms)))
+        y, widths = fine_grid(terms, 30_000)
+        degrees = [term(y) for term in terms]
+        masses = np.array([output_set(system, degrees, row) * widths for row in levels])
+        assert_allclose(quietly(system, levels), masses @ y / masses.sum(axis=1), rtol=0, atol=1e-6)

@@ -1,4 +1,4 @@
-"""The image kernels, on a cfuzzy.cluster._image.potts.Field, whose arrays are C-contiguous float32."""
+"""The image kernels, on a potts.Field, whose arrays are C-contiguous float32."""
 
 from cfuzzy._core.common cimport Matrix
 from cfuzzy._core.image.interface cimport WIDEST_VECTOR, Field, Kernels, Potts, cf_load_image_32
