@@ -59,23 +59,6 @@ cdef void accumulate(Tile* tile, const Model* model) noexcept nogil:
     tile.n_unflushed += 1
 
 
-cdef double match_exponent(
-    double* sums, Py_ssize_t width, double exponent, double mass
-) noexcept nogil:
-    # Brings a row of sums to an exponent that suits a new term, and returns the term's factor.
-    cdef Py_ssize_t j
-    cdef double factor
-    if mass == 0 or exponent == sums[EXPONENT]:
-        return 1
-    if sums[MASS] != 0 and exponent < sums[EXPONENT]:
-        return exp2(exponent - sums[EXPONENT])
-    factor = 0 if sums[MASS] == 0 else exp2(sums[EXPONENT] - exponent)
-    for j in range(MASS, width):
-        sums[j] *= factor
-    sums[EXPONENT] = exponent
-    return 1
-
-
 cdef void flush(Tile* tile, const Model* model) noexcept nogil:
     cdef Py_ssize_t c = model.n_clusters, d = n_summed(model), width = sums_width(model), k, f
     cdef const real* moments = tile.partial_sums + (c + 1) * 2 * LANES

@@ -5,23 +5,32 @@ from libc.math cimport exp2
 from cfuzzy._core.cluster.interface cimport EXPONENT, MASS
 
 
+cdef inline double match_exponent(
+    double* sums, Py_ssize_t width, double exponent, double mass
+) noexcept nogil:
+    # Brings a row of sums to an exponent that suits a new term, and returns the term's factor.
+    cdef Py_ssize_t j
+    cdef double factor
+    if mass == 0 or exponent == sums[EXPONENT]:
+        return 1
+    if sums[MASS] != 0 and exponent < sums[EXPONENT]:
+        return exp2(exponent - sums[EXPONENT])
+    factor = 0 if sums[MASS] == 0 else exp2(sums[EXPONENT] - exponent)
+    for j in range(MASS, width):
+        sums[j] *= factor
+    sums[EXPONENT] = exponent
+    return 1
+
+
 cdef inline void add_sums(
     double* total, const double* part, Py_ssize_t n_rows, Py_ssize_t width
 ) noexcept nogil:
     cdef Py_ssize_t _, j
-    cdef double keep, take
+    cdef double factor
     for _ in range(n_rows):
-        keep = take = 1
-        if part[EXPONENT] != total[EXPONENT] and part[MASS] != 0:
-            if total[MASS] == 0:
-                total[EXPONENT] = part[EXPONENT]
-            elif part[EXPONENT] > total[EXPONENT]:
-                keep = exp2(total[EXPONENT] - part[EXPONENT])
-                total[EXPONENT] = part[EXPONENT]
-            else:
-                take = exp2(part[EXPONENT] - total[EXPONENT])
+        factor = match_exponent(total, width, part[EXPONENT], part[MASS])
         for j in range(MASS, width):
-            total[j] = total[j] * keep + part[j] * take
+            total[j] += part[j] * factor
         total += width
         part += width
 
