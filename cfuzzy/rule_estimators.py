@@ -79,6 +79,11 @@ class FuzzyRegressor(MultiOutputMixin, RegressorMixin, _RuleEstimator):
     training_ : Training
         The errors during training, for `cfuzzy.plot.training`.
 
+    References
+    ----------
+    Jang, J.-S. R. (1993). ANFIS: adaptive-network-based fuzzy inference system. IEEE Transactions
+    on Systems, Man, and Cybernetics, 23, 665-685.
+
     Examples
     --------
     >>> X = np.random.default_rng(0).uniform(-1, 1, (300, 2))

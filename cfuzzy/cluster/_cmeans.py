@@ -120,6 +120,37 @@ def fcm(
     ----------
     Bezdek, J. C. (1981). Pattern Recognition with Fuzzy Objective Function Algorithms. Plenum.
 
+    Polynomial memberships: Klawonn, F. and Höppner, F. (2003). What is fuzzy about fuzzy
+    clustering? Understanding and improving the concept of the fuzzifier. Advances in Intelligent
+    Data Analysis V, 254-264.
+
+    Entropy: Li, R.-P. and Mukaidono, M. (1995). A maximum-entropy approach to fuzzy clustering.
+    Proceedings of the 4th IEEE International Conference on Fuzzy Systems, 2227-2232.
+
+    PCM: Krishnapuram, R. and Keller, J. M. (1993). A possibilistic approach to clustering. IEEE
+    Transactions on Fuzzy Systems, 1, 98-110.
+
+    PFCM: Pal, N. R., Pal, K., Keller, J. M. and Bezdek, J. C. (2005). A possibilistic fuzzy c-means
+    clustering algorithm. IEEE Transactions on Fuzzy Systems, 13, 517-530.
+
+    Medoids: Krishnapuram, R., Joshi, A., Nasraoui, O. and Yi, L. (2001). Low-complexity fuzzy
+    relational clustering algorithms for Web mining. IEEE Transactions on Fuzzy Systems, 9, 595-607.
+
+    Mahalanobis: Gustafson, D. E. and Kessel, W. C. (1978). Fuzzy clustering with a fuzzy covariance
+    matrix. Proceedings of the IEEE Conference on Decision and Control, 761-766.
+
+    Gath-Geva: Gath, I. and Geva, A. B. (1989). Unsupervised optimal fuzzy clustering. IEEE
+    Transactions on Pattern Analysis and Machine Intelligence, 11, 773-781.
+
+    Noise: Davé, R. N. (1991). Characterization and detection of noise in clustering. Pattern
+    Recognition Letters, 12, 657-664.
+
+    Missing values: Hathaway, R. J. and Bezdek, J. C. (2001). Fuzzy c-means clustering of incomplete
+    data. IEEE Transactions on Systems, Man, and Cybernetics B, 31, 735-744.
+
+    k-means++: Arthur, D. and Vassilvitskii, S. (2007). k-means++: the advantages of careful
+    seeding. Proceedings of the 18th ACM-SIAM Symposium on Discrete Algorithms, 1027-1035.
+
     Examples
     --------
     >>> fit = cf.fcm([[1, 1], [2, 1], [8, 9], [9, 9], [5, 4]], 2)

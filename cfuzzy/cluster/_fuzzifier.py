@@ -23,6 +23,11 @@ def schwammle_jensen(X: ArrayLike) -> float:
     -------
     float
 
+    References
+    ----------
+    Schwämmle, V. and Jensen, O. N. (2010). A simple and fast method to determine the parameters for
+    fuzzy c-means cluster analysis. Bioinformatics, 26, 2841-2848.
+
     Examples
     --------
     >>> round(cf.schwammle_jensen(np.zeros((3000, 17))), 2)

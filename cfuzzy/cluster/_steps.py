@@ -34,6 +34,10 @@ def update_memberships(
     -------
     ndarray of shape (n, c)
 
+    References
+    ----------
+    Bezdek, J. C. (1981). Pattern Recognition with Fuzzy Objective Function Algorithms. Plenum.
+
     Examples
     --------
     >>> cf.update_memberships([[0], [1], [2]], centers=[[0], [4]]).round(2)
@@ -81,6 +85,10 @@ def update_centers(
     Returns
     -------
     ndarray of shape (c, d)
+
+    References
+    ----------
+    Bezdek, J. C. (1981). Pattern Recognition with Fuzzy Objective Function Algorithms. Plenum.
 
     Examples
     --------

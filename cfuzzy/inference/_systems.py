@@ -39,8 +39,8 @@ class Mamdani(InferenceSystem):
 
     References
     ----------
-    E. H. Mamdani and S. Assilian, "An experiment in linguistic synthesis with a fuzzy logic
-    controller", International Journal of Man-Machine Studies 7(1), 1975.
+    Mamdani, E. H. and Assilian, S. (1975). An experiment in linguistic synthesis with a fuzzy logic
+    controller. International Journal of Man-Machine Studies, 7, 1-13.
 
     Examples
     --------
@@ -125,8 +125,8 @@ class Sugeno(_Weighted):
 
     References
     ----------
-    T. Takagi and M. Sugeno, "Fuzzy identification of systems and its applications to modeling and
-    control", IEEE Transactions on Systems, Man, and Cybernetics 15(1), 1985.
+    Takagi, T. and Sugeno, M. (1985). Fuzzy identification of systems and its applications to
+    modeling and control. IEEE Transactions on Systems, Man, and Cybernetics, 15, 116-132.
 
     Examples
     --------
@@ -165,8 +165,8 @@ class Tsukamoto(_Weighted):
 
     References
     ----------
-    Y. Tsukamoto, "An approach to fuzzy reasoning method", in Advances in Fuzzy Set Theory and
-    Applications, North-Holland, 1979.
+    Tsukamoto, Y. (1979). An approach to fuzzy reasoning method. Advances in Fuzzy Set Theory and
+    Applications, North-Holland, 137-149.
 
     Examples
     --------

@@ -110,6 +110,11 @@ class Variable:
     default : float, optional
         An output's value where no rule fires. Without it, that is NaN.
 
+    References
+    ----------
+    Zadeh, L. A. (1975). The concept of a linguistic variable and its application to approximate
+    reasoning, part I. Information Sciences, 8, 199-249.
+
     Examples
     --------
     >>> heat = cf.Variable("heat", (0, 40), {"cool": cf.z_curve(10, 25), "hot": cf.s_curve(20, 30)})

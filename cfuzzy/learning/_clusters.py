@@ -62,6 +62,11 @@ def sugeno_from_clusters(
     Sugeno
         Its terms are called cluster0, cluster1, ...
 
+    References
+    ----------
+    Chiu, S. L. (1994). Fuzzy model identification based on cluster estimation. Journal of
+    Intelligent and Fuzzy Systems, 2, 267-278.
+
     Examples
     --------
     >>> x = np.linspace(0, 6, 200)[:, None]

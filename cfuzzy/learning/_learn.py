@@ -88,9 +88,11 @@ def learn_rules(
 
     References
     ----------
-    J.-S. R. Jang (1993). ANFIS: adaptive-network-based fuzzy inference system.
+    Jang, J.-S. R. (1993). ANFIS: adaptive-network-based fuzzy inference system. IEEE Transactions
+    on Systems, Man, and Cybernetics, 23, 665-685.
 
-    L.-X. Wang and J. M. Mendel (1992). Generating fuzzy rules by learning from examples.
+    Wang, L.-X. and Mendel, J. M. (1992). Generating fuzzy rules by learning from examples. IEEE
+    Transactions on Systems, Man, and Cybernetics, 22, 1414-1427.
 
     Examples
     --------

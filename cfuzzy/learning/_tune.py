@@ -80,6 +80,14 @@ def tune(
     InferenceSystem
         A system of the same kind, whose error is no higher. Its `training` records each step's.
 
+    References
+    ----------
+    Marquardt, D. W. (1963). An algorithm for least-squares estimation of nonlinear parameters.
+    Journal of the Society for Industrial and Applied Mathematics, 11, 431-441.
+
+    Nielsen, H. B. (1999). Damping parameter in Marquardt's method. Report IMM-REP-1999-05,
+    Technical University of Denmark.
+
     Examples
     --------
     >>> speed, brake = (cf.Variable.partition(name, (0, 10)) for name in ("speed", "brake"))

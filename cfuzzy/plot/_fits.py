@@ -131,6 +131,11 @@ def profiles(
     matplotlib.axes.Axes or ndarray of them
         An array unless `cluster` is given.
 
+    References
+    ----------
+    Futschik, M. E. and Carlisle, B. (2005). Noise-robust soft clustering of gene expression
+    time-course data. Journal of Bioinformatics and Computational Biology, 3, 965-988.
+
     Examples
     --------
     >>> X = [[0, 1, 2], [0, 2, 3], [3, 1, 0], [2, 1, 0]]

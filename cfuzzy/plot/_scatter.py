@@ -116,6 +116,11 @@ def overlap(
     -------
     matplotlib.axes.Axes
 
+    References
+    ----------
+    Futschik, M. E. and Carlisle, B. (2005). Noise-robust soft clustering of gene expression
+    time-course data. Journal of Bioinformatics and Computational Biology, 3, 965-988.
+
     Examples
     --------
     >>> X = [[0, 0], [1, 1], [2, 0], [3, 1], [4, 0], [9, 9], [9, 10]]

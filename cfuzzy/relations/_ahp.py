@@ -143,6 +143,15 @@ def ahp_weights(comparisons: Any, *, judge_weights: Any = None) -> PairwiseWeigh
     PairwiseWeights
         The `weights`, and the `consistency_ratio` that says how well the judgements agree.
 
+    References
+    ----------
+    Saaty, T. L. (1977). A scaling method for priorities in hierarchical structures. Journal of
+    Mathematical Psychology, 15, 234-281.
+
+    The consistency ratio for over ten factors: Alonso, J. A. and Lamata, M. T. (2006). Consistency
+    in the analytic hierarchy process: a new approach. International Journal of Uncertainty,
+    Fuzziness and Knowledge-Based Systems, 14, 445-459.
+
     Examples
     --------
     >>> cf.ahp_weights({("price", "style"): 2, ("price", "wear"): 5, ("style", "wear"): 3})

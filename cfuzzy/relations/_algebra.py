@@ -75,7 +75,7 @@ def compose(
 
     References
     ----------
-    .. [1] Zadeh, L. A. (1965). Fuzzy sets. Information and Control, 8(3), 338-353.
+    Zadeh, L. A. (1965). Fuzzy sets. Information and Control, 8, 338-353.
 
     Examples
     --------
@@ -125,8 +125,7 @@ def transitive_closure(R: object, *, n_threads: int | None = None) -> Degrees:
 
     References
     ----------
-    .. [1] Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences,
-       3(2), 177-200.
+    Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences, 3, 177-200.
 
     Examples
     --------
@@ -168,6 +167,10 @@ def relation_power(
     -------
     ndarray or DataFrame of shape (n, n)
         With the labels of R.
+
+    References
+    ----------
+    Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences, 3, 177-200.
 
     Examples
     --------
@@ -222,8 +225,8 @@ def greatest_solution(A: object, B: object, *, n_threads: int | None = None) -> 
 
     References
     ----------
-    .. [1] Sanchez, E. (1976). Resolution of composite fuzzy relation equations. Information and
-       Control, 30(1), 38-48.
+    Sanchez, E. (1976). Resolution of composite fuzzy relation equations. Information and Control,
+    30, 38-48.
 
     Examples
     --------

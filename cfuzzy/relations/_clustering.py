@@ -350,6 +350,10 @@ def closure_clustering(
     -------
     ClosureTree
 
+    References
+    ----------
+    Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences, 3, 177-200.
+
     Examples
     --------
     >>> cf.closure_clustering([[1, 2], [1, 3], [8, 9]], "euclidean").classes(n_classes=2)

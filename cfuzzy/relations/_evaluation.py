@@ -248,6 +248,15 @@ def comprehensive_evaluation(
     -------
     Evaluation
 
+    References
+    ----------
+    Wang, P. (1983). Fuzzy Set Theory and Its Applications (in Chinese). Shanghai Scientific and
+    Technical Publishers.
+
+    A worked example: Wang, X. et al. (2020). Assessment of the development potential of water
+    resources in Central Asia based on fuzzy comprehensive evaluation model (in Chinese).
+    ChinaXiv:202001.00063, section 2.1.
+
     Examples
     --------
     >>> R = [[0.2, 0.5, 0.3], [0.7, 0.2, 0.1]]

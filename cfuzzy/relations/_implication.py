@@ -59,8 +59,8 @@ def implication_relation(
 
     References
     ----------
-    .. [1] Zadeh, L. A. (1973). Outline of a new approach to the analysis of complex systems and
-       decision processes. IEEE Transactions on Systems, Man, and Cybernetics, 3(1), 28-44.
+    Zadeh, L. A. (1973). Outline of a new approach to the analysis of complex systems and decision
+    processes. IEEE Transactions on Systems, Man, and Cybernetics, 3, 28-44.
 
     Examples
     --------
@@ -124,8 +124,8 @@ def compositional_inference(
 
     References
     ----------
-    .. [1] Zadeh, L. A. (1973). Outline of a new approach to the analysis of complex systems and
-       decision processes. IEEE Transactions on Systems, Man, and Cybernetics, 3(1), 28-44.
+    Zadeh, L. A. (1973). Outline of a new approach to the analysis of complex systems and decision
+    processes. IEEE Transactions on Systems, Man, and Cybernetics, 3, 28-44.
 
     Examples
     --------

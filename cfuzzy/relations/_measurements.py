@@ -110,8 +110,12 @@ def grade_memberships(
 
     References
     ----------
-    .. [1] Yang, L. et al. (2021). ChinaXiv:202106.00059, section 1.3, for "peaks".
-    .. [2] Wang, X. et al. (2020). ChinaXiv:202001.00063, section 2.1.3, for "boundaries".
+    Peaks: Yang, L. et al. (2021). Water quality evaluation and spatial difference of Yuehai wetland
+    in Ningxia (in Chinese). ChinaXiv:202106.00059, section 1.3.
+
+    Boundaries: Wang, X. et al. (2020). Assessment of the development potential of water resources
+    in Central Asia based on fuzzy comprehensive evaluation model (in Chinese).
+    ChinaXiv:202001.00063, section 2.1.3.
 
     Examples
     --------
@@ -160,7 +164,8 @@ def exceedance_weights(
 
     References
     ----------
-    .. [1] Yang, L. et al. (2021). ChinaXiv:202106.00059, section 1.3.
+    Yang, L. et al. (2021). Water quality evaluation and spatial difference of Yuehai wetland in
+    Ningxia (in Chinese). ChinaXiv:202106.00059, section 1.3.
 
     Examples
     --------
@@ -202,6 +207,12 @@ def entropy_weights(X: Any, *, cost: Sequence[Hashable] = ()) -> Weights:
     -------
     ndarray or Series of shape (factors,)
         Weights that sum to 1. A column that is constant, to within rounding, gets 0.
+
+    References
+    ----------
+    Zou, Z., Yun, Y. and Sun, J. (2006). Entropy method for determination of weight of evaluating
+    indicators in fuzzy synthetic evaluation for water quality assessment. Journal of Environmental
+    Sciences, 18, 1020-1023.
 
     Examples
     --------

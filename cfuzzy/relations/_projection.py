@@ -40,6 +40,11 @@ def cartesian_product(*sets: object, norm: str = "min", n_threads: int | None = 
     ndarray or DataFrame
         With an axis for each set. The product of two sets keeps their labels.
 
+    References
+    ----------
+    Zadeh, L. A. (1975). The concept of a linguistic variable and its application to approximate
+    reasoning, part I. Information Sciences, 8, 199-249.
+
     Examples
     --------
     >>> cf.cartesian_product([0.2, 1], [0.3, 0.9])
@@ -83,6 +88,11 @@ def projection(R: object, onto: str | int = "rows", *, n_threads: int | None = N
     ndarray or Series
         A degree for each element of that axis.
 
+    References
+    ----------
+    Zadeh, L. A. (1975). The concept of a linguistic variable and its application to approximate
+    reasoning, part I. Information Sciences, 8, 199-249.
+
     Examples
     --------
     >>> cf.projection([[0.1, 0.7], [0.4, 0.2]], onto="columns")
@@ -124,6 +134,10 @@ def relation_cut(R: object, level: float, *, strong: bool = False) -> Degrees:
     -------
     ndarray or DataFrame of bool
         With the shape and labels of R.
+
+    References
+    ----------
+    Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences, 3, 177-200.
 
     Examples
     --------

@@ -33,6 +33,10 @@ def is_reflexive(R: Any) -> bool:
     bool
         Differences that are only rounding are forgiven.
 
+    References
+    ----------
+    Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences, 3, 177-200.
+
     Examples
     --------
     >>> cf.is_reflexive([[1, 0.3], [0.6, 1]])
@@ -57,6 +61,10 @@ def is_symmetric(R: Any, *, n_threads: int | None = None) -> bool:
     -------
     bool
         Differences that are only rounding are forgiven.
+
+    References
+    ----------
+    Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences, 3, 177-200.
 
     Examples
     --------
@@ -85,8 +93,7 @@ def is_transitive(R: Any, method: str = "max-min", *, n_threads: int | None = No
 
     References
     ----------
-    .. [1] Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences,
-       3(2), 177-200.
+    Zadeh, L. A. (1971). Similarity relations and fuzzy orderings. Information Sciences, 3, 177-200.
 
     Examples
     --------

@@ -34,6 +34,10 @@ def recognize(
     Evaluation
         Its grades are the patterns: `scores` holds each closeness, and `grade` the closest.
 
+    References
+    ----------
+    Ross, T. J. (2010). Fuzzy Logic with Engineering Applications, 3rd edition. Wiley.
+
     Examples
     --------
     >>> teas = {"green": [0.9, 0.2, 0.1], "black": [0.2, 0.8, 0.7]}

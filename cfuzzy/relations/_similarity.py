@@ -141,6 +141,10 @@ def similarity_matrix(
     ndarray or DataFrame of shape (n, n)
         A reflexive and symmetric relation, under X's row labels.
 
+    References
+    ----------
+    Ross, T. J. (2010). Fuzzy Logic with Engineering Applications, 3rd edition. Wiley.
+
     Examples
     --------
     >>> cf.similarity_matrix([[1, 4], [2, 4]])

@@ -67,6 +67,10 @@ class SetAlgebra(ABC, Generic[SetType, Member]):
         MembershipFunction or FuzzySet
             A set of the same kind.
 
+        References
+        ----------
+        Klement, E. P., Mesiar, R. and Pap, E. (2000). Triangular Norms. Kluwer.
+
         Examples
         --------
         >>> cf.triangle(0, 2, 4).intersection(cf.triangle(2, 4, 6), "product")(3)
@@ -88,6 +92,10 @@ class SetAlgebra(ABC, Generic[SetType, Member]):
         -------
         MembershipFunction or FuzzySet
             A set of the same kind.
+
+        References
+        ----------
+        Klement, E. P., Mesiar, R. and Pap, E. (2000). Triangular Norms. Kluwer.
 
         Examples
         --------
@@ -120,6 +128,11 @@ class SetAlgebra(ABC, Generic[SetType, Member]):
         MembershipFunction or FuzzySet
             A set of the same kind.
 
+        References
+        ----------
+        Zadeh, L. A. (1972). A fuzzy-set-theoretic interpretation of linguistic hedges. Journal of
+        Cybernetics, 2, 4-34.
+
         Examples
         --------
         >>> cf.FuzzySet({"a": 0.25, "b": 1}).very()
@@ -150,6 +163,11 @@ class SetAlgebra(ABC, Generic[SetType, Member]):
         MembershipFunction or FuzzySet
             A set of the same kind.
 
+        References
+        ----------
+        Zadeh, L. A. (1972). A fuzzy-set-theoretic interpretation of linguistic hedges. Journal of
+        Cybernetics, 2, 4-34.
+
         Examples
         --------
         >>> cf.FuzzySet({"a": 0.25, "b": 1}).somewhat()
@@ -164,6 +182,11 @@ class SetAlgebra(ABC, Generic[SetType, Member]):
         -------
         MembershipFunction or FuzzySet
             A set of the same kind.
+
+        References
+        ----------
+        Zadeh, L. A. (1972). A fuzzy-set-theoretic interpretation of linguistic hedges. Journal of
+        Cybernetics, 2, 4-34.
 
         Examples
         --------

@@ -35,6 +35,10 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
     and calculate with them as fuzzy numbers with ``+``, ``-``, ``*`` and ``/``. A set is held as a
     formula, never as samples, and cannot be changed.
 
+    References
+    ----------
+    Zadeh, L. A. (1965). Fuzzy sets. Information and Control, 8, 338-353.
+
     Examples
     --------
     >>> pleasant = cf.triangle(15, 22, 28) & ~cf.trapezoid(24, 30, np.inf, np.inf)
@@ -140,6 +144,11 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
         -------
         MembershipFunction
             A piecewise-linear set, within 1e-6 in degree.
+
+        References
+        ----------
+        Zadeh, L. A. (1975). The concept of a linguistic variable and its application to approximate
+        reasoning, part I. Information Sciences, 8, 199-249.
 
         Examples
         --------
@@ -300,6 +309,10 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
         -------
         float
 
+        References
+        ----------
+        Ross, T. J. (2010). Fuzzy Logic with Engineering Applications, 3rd edition. Wiley.
+
         Examples
         --------
         >>> round(cf.triangle(0, 2, 4).closeness(cf.triangle(1, 3, 5)), 3)
@@ -322,6 +335,10 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
         Returns
         -------
         float
+
+        References
+        ----------
+        Ross, T. J. (2010). Fuzzy Logic with Engineering Applications, 3rd edition. Wiley.
 
         Examples
         --------

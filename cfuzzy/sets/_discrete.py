@@ -49,6 +49,10 @@ class FuzzySet(SetAlgebra["FuzzySet", Hashable], Mapping[Any, float]):
     degrees : ndarray of shape (n,)
         The degrees in the order of `labels`, which `np.asarray` also gives.
 
+    References
+    ----------
+    Zadeh, L. A. (1965). Fuzzy sets. Information and Control, 8, 338-353.
+
     Examples
     --------
     >>> cheap = cf.FuzzySet({"bus": 1.0, "taxi": 0.1})
@@ -300,6 +304,10 @@ class FuzzySet(SetAlgebra["FuzzySet", Hashable], Mapping[Any, float]):
         -------
         float
 
+        References
+        ----------
+        Ross, T. J. (2010). Fuzzy Logic with Engineering Applications, 3rd edition. Wiley.
+
         Examples
         --------
         >>> cf.FuzzySet([0.25, 1]).closeness(cf.FuzzySet([0.5, 0.5]))
@@ -319,6 +327,10 @@ class FuzzySet(SetAlgebra["FuzzySet", Hashable], Mapping[Any, float]):
         Returns
         -------
         float
+
+        References
+        ----------
+        Ross, T. J. (2010). Fuzzy Logic with Engineering Applications, 3rd edition. Wiley.
 
         Examples
         --------
@@ -357,6 +369,11 @@ class FuzzySet(SetAlgebra["FuzzySet", Hashable], Mapping[Any, float]):
         Returns
         -------
         FuzzySet
+
+        References
+        ----------
+        Zadeh, L. A. (1975). The concept of a linguistic variable and its application to approximate
+        reasoning, part I. Information Sciences, 8, 199-249.
 
         Examples
         --------

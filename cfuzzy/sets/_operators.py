@@ -37,6 +37,10 @@ def t_norm(a: ArrayLike, b: ArrayLike, norm: str = "min") -> float | Floats:
     -------
     float or ndarray
 
+    References
+    ----------
+    Klement, E. P., Mesiar, R. and Pap, E. (2000). Triangular Norms. Kluwer.
+
     Examples
     --------
     >>> cf.t_norm([0.25, 1], 0.5)
@@ -61,6 +65,10 @@ def t_conorm(a: ArrayLike, b: ArrayLike, norm: str = "max") -> float | Floats:
     Returns
     -------
     float or ndarray
+
+    References
+    ----------
+    Klement, E. P., Mesiar, R. and Pap, E. (2000). Triangular Norms. Kluwer.
 
     Examples
     --------

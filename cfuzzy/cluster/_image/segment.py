@@ -210,6 +210,15 @@ def segment(
     -------
     Segmentation
 
+    References
+    ----------
+    The spatial term draws on Celeux, G., Forbes, F. and Peyrard, N. (2003). EM procedures using
+    mean field-like approximations for Markov model-based image segmentation. Pattern Recognition.
+
+    Shading draws on Van Leemput, K., Maes, F., Vandermeulen, D. and Suetens, P. (1999). Automated
+    model-based bias field correction of MR images of the brain. IEEE Transactions on Medical
+    Imaging, 18, 885-896.
+
     Examples
     --------
     >>> halves = np.arange(60) // 30 * np.ones((60, 1))

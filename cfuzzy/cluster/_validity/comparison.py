@@ -167,6 +167,11 @@ def renumber(
         A fit, a membership matrix or whole-number labels, as `fit` was. A fit also predicts with
         the new numbers.
 
+    References
+    ----------
+    Kuhn, H. W. (1955). The Hungarian method for the assignment problem. Naval Research Logistics
+    Quarterly, 2, 83-97.
+
     Examples
     --------
     >>> may = cf.fcm([[0, 0], [0, 1], [1, 8], [1, 9]], 2)

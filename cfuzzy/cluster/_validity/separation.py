@@ -28,7 +28,8 @@ def min_center_distance(fit: Clustering) -> float:
 
     References
     ----------
-    Schwämmle, V. and Jensen, O. N. (2010). Bioinformatics, 26, 2841-2848.
+    Schwämmle, V. and Jensen, O. N. (2010). A simple and fast method to determine the parameters for
+    fuzzy c-means cluster analysis. Bioinformatics, 26, 2841-2848.
 
     Examples
     --------
