@@ -29,7 +29,7 @@ def kind_of(cell: str) -> int:
     return (NUMBER, BLANK, MISSING, QUANTITY)[(found.lastindex or 0) - 1] if found else WORD
 
 
-def roughly(cell: str) -> float:
+def rough_number(cell: str) -> float:
     """A cell's value with either decimal mark, or NaN. For telling rows and columns apart."""
     try:
         value = float(cell.replace(",", "."))

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from cfuzzy.cli._cells import NUMBER, WORD, roughly
+from cfuzzy.cli._cells import NUMBER, WORD, rough_number
 from cfuzzy.cli._columns import as_words
 from cfuzzy.cli._table import Table
 
@@ -73,7 +73,7 @@ def _reason(table: Table, j: int) -> str | None:
 
 
 def _row_numbers(table: Table, j: int, words: str, is_counter: bool) -> str | None:
-    header, sample = table.header or [], [roughly(cell) for cell in table.samples[j]]
+    header, sample = table.header or [], [rough_number(cell) for cell in table.samples[j]]
     is_ascending = len(sample) > 2 and (np.diff(sample) > 0).all()
     counts = is_ascending and sample[-1] - sample[0] == table.n_rows - 1
     from_start = counts and sample[0] in (0, 1) and table.n_rows >= SHORTEST_COUNT
@@ -88,12 +88,12 @@ def _row_numbers(table: Table, j: int, words: str, is_counter: bool) -> str | No
 
 def _groups_the_rows(table: Table, j: int) -> bool:
     """Whether a column runs 1, 1, 2, 2, 3, 3, as it does when a table is sorted by class."""
-    sample = [roughly(cell) for cell in table.samples[j]]
+    sample = [rough_number(cell) for cell in table.samples[j]]
     return sample[:1] in ([0], [1]) and {*np.diff(sample)} == {0, 1}
 
 
 def _is_whole(table: Table, j: int) -> bool:
-    return not any(roughly(cell) % 1 > 0 for cell in table.samples[j])
+    return not any(rough_number(cell) % 1 > 0 for cell in table.samples[j])
 
 
 def _has_few_values(table: Table, j: int) -> bool:

@@ -73,7 +73,7 @@ def unused(names: Iterable[str], taken: list[str]) -> list[str]:
     return found
 
 
-def is_trace(table: Table, j: int) -> bool:
+def is_margin(table: Table, j: int) -> bool:
     """Whether a column is unnamed and blank: only the trace of a delimiter, or a margin."""
     return not (table.header and table.header[j]) and table.kinds[j] == BLANK
 

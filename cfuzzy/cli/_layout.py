@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cfuzzy.cli._cells import BLANK, MISSING, NUMBER, QUANTITY, WORD, roughly
+from cfuzzy.cli._cells import BLANK, MISSING, NUMBER, QUANTITY, WORD, rough_number
 from cfuzzy.cli._grid import Grid, Row
 
 COMMENT = re.compile(r"[#%]( .*)?|```\w*|@(relation|attribute|data)\b.*", re.S | re.I)
@@ -35,7 +35,7 @@ class Head:
         self.numeric = self.numeric if self.numeric.any() else n_numbers > 0
         self.n_filled = 1 + np.flatnonzero((kinds != BLANK).mean(0) > 0.5).max(initial=0)
         self.has_words = n_words.any()
-        firsts = [roughly(row.cells[0]) for row in self.numbered[1:][-20:]]
+        firsts = [rough_number(row.cells[0]) for row in self.numbered[1:][-20:]]
         self.is_counted = len(firsts) > 1 and bool((np.diff(firsts) == 1).all())
 
     def split(self, has_header: bool | None) -> tuple[Row | None, int]:
@@ -132,10 +132,10 @@ def is_comment(row: Row) -> bool:
 
 def signs_of_names(row: Row, below: list[Row]) -> set[str]:
     """What a row of numbers shares with column names, and with no row below it."""
-    columns = [j for j, cell in enumerate(row.cells) if not np.isnan(roughly(cell))][:100]
+    columns = [j for j, cell in enumerate(row.cells) if not np.isnan(rough_number(cell))][:100]
     if len(columns) < 2 or not (below := [other for other in below if other.cells[columns[-1] :]]):
         return set()
-    values = np.array([[roughly(cells[j]) for j in columns] for _, cells, _ in [row, *below]])
+    values = np.array([[rough_number(cells[j]) for j in columns] for _, cells, _ in [row, *below]])
     steps, n = np.diff(values), len(columns)
     is_ordered: Any = (steps > 0).all(1) | ((steps < 0).all(1) & (n >= 8))
     is_whole, is_even = (values == values.round()).all(1), (steps == steps[:, :1]).all(1)

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from cfuzzy.cli._columns import is_trace, unused
+from cfuzzy.cli._columns import is_margin, unused
 from cfuzzy.cli._destinations import is_stdout
 from cfuzzy.cli._messages import tell
 from cfuzzy.cli._sources import ZSTD
@@ -41,7 +41,7 @@ def left_out(table: Table, columns: Mapping[str, str]) -> list[str]:
 
 def table_bytes(table: Table, results: Mapping[str, Any], path: str) -> bytes:
     """The table's cells as they were read, then the results, in the format that `path` names."""
-    kept = [j for j in range(table.n_columns) if not is_trace(table, j)]
+    kept = [j for j in range(table.n_columns) if not is_margin(table, j)]
     names = [(table.header or table.names)[j] for j in kept]
     frame = table.frame[:, kept].with_columns(
         pl.Series(f"result {name}", values).fill_nan(None) for name, values in results.items()

@@ -9,7 +9,7 @@ import polars as pl
 
 import cfuzzy as cf
 from cfuzzy.cli import _columns, _destinations, _output
-from cfuzzy.cli._cells import roughly
+from cfuzzy.cli._cells import rough_number
 from cfuzzy.cli._messages import joined, tell
 from cfuzzy.cli._progress import progress_bar
 from cfuzzy.cli._table import Table
@@ -67,7 +67,7 @@ def _as_known(texts: pl.Series, known: Sequence[Hashable], name: str) -> pl.Seri
 
     def key(category: object) -> object:
         text = str(category).strip()
-        return text.casefold() if np.isnan(number := roughly(text)) else number
+        return text.casefold() if np.isnan(number := rough_number(text)) else number
 
     exact, loose = {str(each): each for each in known}, {key(each): each for each in known}
     distinct = texts.drop_nulls().unique(maintain_order=True).to_list()

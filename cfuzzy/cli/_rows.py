@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cfuzzy.cli._cells import BLANK, NUMBER, WORD, plain_numbers, roughly
+from cfuzzy.cli._cells import BLANK, NUMBER, WORD, plain_numbers, rough_number
 from cfuzzy.cli._grid import Grid, Row
 from cfuzzy.cli._layout import AXIS, Head, is_comment, signs_of_names
 
@@ -146,9 +146,13 @@ def _subtotals(grid: Grid, rows: Indices, first: Row) -> list[Row]:
 def _is_sum(row: Row, previous: Row, frame: pl.DataFrame, above: Indices) -> bool:
     """Whether most numbers of a row are the sums of their columns."""
     pairs = enumerate(zip(row.cells, previous.cells, strict=False))
-    columns = [j for j, (cell, other) in pairs if abs(roughly(cell)) > 2 * abs(roughly(other))]
+    columns = [
+        j for j, (cell, other) in pairs if abs(rough_number(cell)) > 2 * abs(rough_number(other))
+    ]
     if 2 * len(columns) <= row.kinds.count(NUMBER):
         return False
     mark = "," if "," in "".join(row.cells + previous.cells) else "."
     sums = np.nansum(plain_numbers(frame[above, columns[:5]], mark, padded=True), 0)
-    return bool(np.isclose(sums, [roughly(row.cells[j]) for j in columns[:5]], 0.005).mean() > 0.5)
+    return bool(
+        np.isclose(sums, [rough_number(row.cells[j]) for j in columns[:5]], 0.005).mean() > 0.5
+    )

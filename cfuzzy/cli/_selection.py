@@ -10,7 +10,7 @@ import polars as pl
 from cfuzzy._arrays import Floats
 from cfuzzy.cli._cells import NUMBER, WORD
 from cfuzzy.cli._codes import not_measurements
-from cfuzzy.cli._columns import is_trace, select, unused
+from cfuzzy.cli._columns import is_margin, select, unused
 from cfuzzy.cli._messages import joined
 from cfuzzy.cli._table import Table
 from cfuzzy.cluster._data.categories import MOST_CATEGORIES
@@ -41,7 +41,7 @@ def choose_columns(table: Table, options: Namespace) -> Chosen:
     reasons = {j: reasons[j] for j in reasons.keys() - categorical}
     reasons |= dict.fromkeys(excluded, "excluded")
     names = unused(table.names, [])
-    ignored = {names[j]: reasons[j] for j in sorted(reasons) if not is_trace(table, j)}
+    ignored = {names[j]: reasons[j] for j in sorted(reasons) if not is_margin(table, j)}
     if not (columns := [j for j in wanted if j not in reasons]):
         raise _nothing_left(table, ignored)
 

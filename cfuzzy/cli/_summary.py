@@ -100,7 +100,7 @@ def readable(summary: Summary, table: Table) -> str:
     ]
     if summary["n_unassigned"]:
         outcome.append(f"Rows in no cluster (label -1): {summary['n_unassigned']:,}")
-    parts = [overview, _candidates(summary), outcome, _centers(summary), _apart(summary)]
+    parts = [overview, _candidates(summary), outcome, _centers(summary), _contrast_lines(summary)]
     parts.append(verdicts(summary))
     return "\n\n".join("\n".join(map(printable, lines)) for lines in parts if lines)
 
@@ -152,7 +152,7 @@ def _centers(summary: Summary) -> list[str]:
     return lines
 
 
-def _apart(summary: Summary) -> list[str]:
+def _contrast_lines(summary: Summary) -> list[str]:
     def phrase(trait: dict[str, Any]) -> str:
         column, deviations = trait["column"], trait["deviations"]
         if "category" in trait:

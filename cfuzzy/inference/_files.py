@@ -10,7 +10,7 @@ from cfuzzy.inference._formats import fcl_reader, fis_reader, fll_reader
 from cfuzzy.inference._formats.dialects import interpret
 from cfuzzy.inference._formats.draft import Draft
 from cfuzzy.inference._formats.saving import checked_dialect, warn
-from cfuzzy.inference._formats.text import Problem, at, read_text
+from cfuzzy.inference._formats.text import LineError, at, read_text
 from cfuzzy.inference._formats.vocabulary import FCL_DIALECTS, FIS_DIALECTS
 from cfuzzy.inference._systems import build_system
 
@@ -137,7 +137,7 @@ def _read(
         for line, description in interpret(draft):
             with at(line):  # What is left to go wrong concerns the outputs' terms.
                 systems.append(build_system(description))
-    except Problem as problem:
+    except LineError as problem:
         raise ValueError(f"{path}, line {problem.args[0]}: {problem.args[1]}") from None
     warn([f"{path}, line {line}: {note}" for line, note in sorted(draft.notes)], stacklevel=3)
     return systems

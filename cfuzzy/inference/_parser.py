@@ -38,7 +38,7 @@ _new = tuple.__new__  # makes a named tuple in half the time that its class take
 
 
 @functools.lru_cache(1024)
-def _alone(conclusion: Clause) -> tuple[Clause]:
+def _shared_tuple(conclusion: Clause) -> tuple[Clause]:
     """Shared between rules, since each new tuple is work for the garbage collector."""
     return (conclusion,)
 
@@ -97,7 +97,7 @@ class Parser:
             premises = tuple(map(self.phrases["input"].__getitem__, before[3:].split(" and ")))
             if all(premises):
                 premise = _new(Compound, ("and", premises)) if len(premises) > 1 else premises[0]
-                return _new(Rule, (premise, _alone(conclusion), 1.0))
+                return _new(Rule, (premise, _shared_tuple(conclusion), 1.0))
         return None
 
     def cell(self, text: str, role: str, variable: str, where: str) -> Clause:

@@ -27,7 +27,9 @@ class _TsukamotoProbe(Definition):
     kind = "tsukamoto"
 
 
-def _kept(build: Callable[[Definition], Definition]) -> Callable[[Definition], Definition]:
+def _cached_for_each_system(
+    build: Callable[[Definition], Definition],
+) -> Callable[[Definition], Definition]:
     """Compiles a system's probe once, and lets it go with the system."""
     probes: weakref.WeakKeyDictionary[Definition, Definition] = weakref.WeakKeyDictionary()
 
@@ -40,26 +42,26 @@ def _kept(build: Callable[[Definition], Definition]) -> Callable[[Definition], D
     return probe_of
 
 
-@_kept
+@_cached_for_each_system
 def strength_probe(system: Definition) -> Definition:
     """An output for each rule: its strength."""
     return _probe(system, (_strength([(rule, PLAIN)]) for rule in system.rules))
 
 
-@_kept
+@_cached_for_each_system
 def activation_probe(system: Definition) -> Definition:
     """An output for each key of `rules_by_term`: the aggregate of those rules' strengths."""
     groups = rules_by_term(system).values()
     return _probe(system, map(_strength, groups), aggregation=system.aggregation)
 
 
-@_kept
+@_cached_for_each_system
 def weight_probe(system: Definition) -> Definition:
     """An output for each conclusion of a Sugeno system: its rule's strength, after any hedges."""
     return _probe(system, (_strength([pair]) for pair in conclusions_of(system)))
 
 
-@_kept
+@_cached_for_each_system
 def value_probe(system: Definition) -> Definition:
     """An output for each conclusion of a Sugeno or Tsukamoto system: the value that it gives."""
     outputs = {variable.name: variable for variable in system.outputs}

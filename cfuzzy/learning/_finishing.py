@@ -9,7 +9,7 @@ from cfuzzy._arrays import Floats
 from cfuzzy._core.learning.binding import Trainer, descend
 from cfuzzy.learning._levenberg import Damping
 from cfuzzy.learning._network import Network, Prior
-from cfuzzy.learning._search import FACTOR, ROUND, Search, Trial, divisor
+from cfuzzy.learning._search import FACTOR, ROUND, Search, Trial, loss_divisor
 from cfuzzy.learning._simplifying import mergings, prunings
 from cfuzzy.learning._table import Rows
 
@@ -39,7 +39,7 @@ class Finisher:
         if network.n_rules == 1:
             network.split(network.parameters)[2][:] = self.search.line.fit(rows)
         elif len(trial.networks) > 1 and not self.needs_polish and not network.classifies:
-            rows = with_advice(rows, trial.networks, rng)
+            rows = distillation_rows(rows, trial.networks, rng)
         self.train(network, rows, 2 if self.needs_polish else MOST_ROUNDS)
         if self.needs_polish:
             self.polish(network, rows)
@@ -73,19 +73,19 @@ class Finisher:
         seen, unseen = self.trial.history[-1]
         damping = Damping()
 
-        def fall_after(step: Floats) -> float:
+        def actual_reduction(step: Floats) -> float:
             moved = network.copy()
             moved.parameters[free] += step
             return here.objective - self.train(moved, rows, 0).objective
 
         here = self.train(network, rows, 0)
         for _ in range(min(MOST_POLISHES, int(POLISH_WORK / work))):
-            self.loss = here.loss / divisor(rows, network) * unseen / max(seen, 1e-300)
+            self.loss = here.loss / loss_divisor(rows, network) * unseen / max(seen, 1e-300)
             here = self.train(network, rows, 0)
             pulls, tails, _ = self.prior(network)
             curvatures = pulls / (1 + tails * (network.parameters - network.anchors) ** 2)
             matrix = network.gauss_newton(rows) + np.diag(curvatures[free])
-            step = damping.step(matrix, here.gradient[free], np.eye(n_free), fall_after)
+            step = damping.step(matrix, here.gradient[free], np.eye(n_free), actual_reduction)
             network.parameters[free] += step
             self.settings.report()
             if damping.has_converged(CONVERGED * here.loss / self.n_rows):
@@ -102,8 +102,8 @@ class Finisher:
         return network
 
 
-def with_advice(rows: Rows, advisers: list[Network], rng: np.random.Generator) -> Rows:
-    """The rows, and as much weight again in rows near them, answered by the advisers' average.
+def distillation_rows(rows: Rows, teachers: list[Network], rng: np.random.Generator) -> Rows:
+    """The rows, and as much weight again in rows near them, answered by the teachers' average.
 
     The folds' networks err in different ways, so together they beat any one of them. This hands
     most of that gain to a single network, which is known as distillation.
@@ -112,6 +112,6 @@ def with_advice(rows: Rows, advisers: list[Network], rng: np.random.Generator) -
     more = rows.take(np.tile(np.arange(n), 1 + N_NEIGHBORS))
     one, other = rng.integers(n, size=(2, N_NEIGHBORS * n))
     more.inputs[:, n:] += JITTER * (rows.inputs[:, one] - rows.inputs[:, other])
-    more.targets[:, n:] = np.mean([each.predict(more)[:, n:] for each in advisers], axis=0)
+    more.targets[:, n:] = np.mean([each.predict(more)[:, n:] for each in teachers], axis=0)
     more.weights[n:] /= N_NEIGHBORS
     return more

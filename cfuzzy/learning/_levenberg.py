@@ -25,12 +25,12 @@ class Damping:
         matrix: Floats,
         gradient: Floats,
         metric: Floats,
-        fall_after: Callable[[Floats], float],
+        actual_reduction: Callable[[Floats], float],
     ) -> Floats:
         """A step that lowers the objective, or zeros.
 
         `matrix` approximates the Hessian, and `metric` measures how bold a step is.
-        `fall_after(step)` is how far the objective falls.
+        `actual_reduction(step)` is how far the objective falls.
         """
         if self.value is None:
             self.value = 1e-4 * float(matrix.trace()) / len(matrix)
@@ -42,7 +42,7 @@ class Damping:
                 step = np.linalg.solve(matrix + damping, -gradient)
             except np.linalg.LinAlgError:
                 break
-            if (fall := fall_after(step)) > 0:
+            if (fall := actual_reduction(step)) > 0:
                 expected = max(float(step @ (damping @ step - gradient)) / 2, fall)
                 self.value *= max(1 / 3, 1 - (2 * fall / expected - 1) ** 3)
                 self.falls = self.falls[1], fall

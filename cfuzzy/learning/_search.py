@@ -59,7 +59,7 @@ class Trial:
         return bool(gains.mean() > MARGIN * gains.std() / math.sqrt(len(gains)) + LEAST_NOISE)
 
 
-def divisor(rows: Rows, network: Network) -> float:
+def loss_divisor(rows: Rows, network: Network) -> float:
     """What turns a sum of losses into a mean."""
     return float(rows.weights.sum()) * (1 if network.classifies else network.n_targets)
 
@@ -112,8 +112,8 @@ class Search:
             if fold.line is not None:
                 network.split(network.parameters)[2][:] = fold.line
             trainers.append(network.trainer(prior, fold.rows, fold.held_out))
-        seen = sum(divisor(fold.rows, start) for fold in self.folds)
-        unseen = sum(divisor(fold.held_out, start) for fold in self.folds)
+        seen = sum(loss_divisor(fold.rows, start) for fold in self.folds)
+        unseen = sum(loss_divisor(fold.held_out, start) for fold in self.folds)
         history: list[tuple[float, float]] = []
         least = min((trial.loss for trial in self.trials), default=math.inf)
         n_steps, has_settled = 0, False

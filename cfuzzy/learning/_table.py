@@ -40,7 +40,7 @@ class Rows(NamedTuple):
         return self.basis[1:]
 
     def take(self, chosen: NDArray[np.intp]) -> "Rows":
-        lines = _blank(len(self.lines), len(chosen))
+        lines = _aligned_zeros(len(self.lines), len(chosen))
         lines[:, : len(chosen)] = self.lines[:, chosen]
         return Rows(lines, len(chosen), self.n_targets)
 
@@ -93,7 +93,7 @@ def tabulate(examples: Examples, rng: np.random.Generator, classifies: bool = Fa
     np.rint(values, out=values)
     chosen, weights = _distinct_rows(values, examples.weights, rng)
 
-    rows = Rows(_blank(2 + len(values), len(chosen)), len(chosen), n_targets)
+    rows = Rows(_aligned_zeros(2 + len(values), len(chosen)), len(chosen), n_targets)
     rows.weights[:] = np.rint(weights / weights.mean() / GRAIN) * GRAIN + GRAIN
     rows.basis[0] = 1
     shares = rows.weights / rows.weights.sum()
@@ -132,7 +132,7 @@ def _distinct_rows(
     return order[firsts], np.add.reduceat(weights[order], firsts)
 
 
-def _blank(n_lines: int, n_rows: int) -> Floats:
+def _aligned_zeros(n_lines: int, n_rows: int) -> Floats:
     length = -(-n_rows // PADDING) * PADDING
     stride = length + 8  # Lines a multiple of 4 KB apart would compete for one set of the cache.
     memory = np.zeros(n_lines * stride + 8)

@@ -12,8 +12,8 @@ from cfuzzy._options import flag, real_number, whole_number
 from cfuzzy.cluster._frames import check_row_order
 from cfuzzy.cluster._progress import progress_bar
 from cfuzzy.inference import InferenceSystem, Sugeno, Training
+from cfuzzy.learning._constraints import Constraints, span_of
 from cfuzzy.learning._examples import check_overlap, gather, read_named
-from cfuzzy.learning._freedom import Freedom, span_of
 from cfuzzy.learning._levenberg import Damping
 
 System = TypeVar("System", bound=InferenceSystem)
@@ -115,8 +115,8 @@ def tune(
     held_out = None
     if validation is not None:
         held_out = _read(system, *validation, None, n_threads)._replace(units=rows.units)
-    freedom = _freedom(system, fixed, flag(keep_order, "keep_order"), rows.units)
-    tuner = _Tuner(system, freedom, regularization)
+    constraints = _constraints(system, fixed, flag(keep_order, "keep_order"), rows.units)
+    tuner = _Tuner(system, constraints, regularization)
 
     sample = rows.take(np.random.default_rng(0).permutation(len(rows.X))[:FIRST_ROWS])
     n_last = min(LAST_STEPS, max_iter) if len(rows.X) > FIRST_ROWS else 0
@@ -180,9 +180,9 @@ def _read(system: InferenceSystem, X: Any, y: Any, weights: Any, n_threads: int 
     return _Rows(inputs.values, y, roots, y.mean(axis=0), units, n_threads)
 
 
-def _freedom(
+def _constraints(
     system: InferenceSystem, fixed: str | Iterable[str], keep_order: bool, spans: Floats
-) -> Freedom:
+) -> Constraints:
     is_one = isinstance(fixed, str) or not isinstance(fixed, Iterable)
     is_fixed = system.parameters.where(*[fixed] if is_one else fixed)
     if (n_free := np.count_nonzero(~is_fixed)) > MOST_FREE:
@@ -190,10 +190,10 @@ def _freedom(
             f"tune can move at most {MOST_FREE:,} parameters, but the system has {n_free:,}. "
             "Name some variables in fixed."
         )
-    freedom = Freedom(system, is_fixed, keep_order, spans)
-    if not freedom.moves.size:
+    constraints = Constraints(system, is_fixed, keep_order, spans)
+    if not constraints.moves.size:
         raise ValueError("There is nothing to tune: every parameter of the system is fixed.")
-    return freedom
+    return constraints
 
 
 class _Tuner(Generic[System]):
@@ -202,19 +202,21 @@ class _Tuner(Generic[System]):
     The logarithms are infinite where a gap closes, so none does.
     """
 
-    def __init__(self, system: System, freedom: Freedom, regularization: float) -> None:
-        self.system, self.freedom, self.regularization = system, freedom, regularization
-        self.step, self.damping = np.zeros(freedom.moves.shape[1]), Damping()
+    def __init__(self, system: System, constraints: Constraints, regularization: float) -> None:
+        self.system, self.constraints, self.regularization = system, constraints, regularization
+        self.step, self.damping = np.zeros(constraints.moves.shape[1]), Damping()
 
     def at(self, step: Floats) -> System | None:
         """None if that would not be a system, as when a Tsukamoto term levels off."""
         try:
-            return self.system.with_parameters(self.freedom.start + self.freedom.moves @ step)
+            return self.system.with_parameters(
+                self.constraints.start + self.constraints.moves @ step
+            )
         except ValueError:
             return None
 
     def prior(self, step: Floats) -> float:
-        gaps = 1 + self.freedom.gaps @ step
+        gaps = 1 + self.constraints.gaps @ step
         if gaps.min(initial=1) <= NARROWEST:
             return math.inf
         return float(PULL * step @ step + GAP_PULL * (np.log(gaps) ** 2).sum()) / 2
@@ -226,13 +228,13 @@ class _Tuner(Generic[System]):
         noise = max(self.regularization, 1e-9) * 2 * loss / len(residuals)
         objective = loss + noise * self.prior(self.step)
         matrix, gradient = self.normal_equations(rows, residuals)
-        gaps = 1 + self.freedom.gaps @ self.step
-        by_step = self.freedom.gaps / gaps[:, None]
+        gaps = 1 + self.constraints.gaps @ self.step
+        by_step = self.constraints.gaps / gaps[:, None]
         plain, narrowing = np.eye(len(matrix)), by_step.T @ by_step
         matrix += noise * (PULL * plain + GAP_PULL * narrowing)
         gradient += noise * (PULL * self.step + GAP_PULL * np.log(gaps) @ by_step)
 
-        def fall_after(change: Floats) -> float:
+        def actual_reduction(change: Floats) -> float:
             prior = self.prior(self.step + change)
             if prior == math.inf or (trial := self.at(self.step + change)) is None:
                 return 0.0
@@ -242,7 +244,7 @@ class _Tuner(Generic[System]):
 
         # Damping that counts the narrowing of gaps lets a step slide along one that is nearly shut.
         metric = plain + GAP_PULL / PULL * narrowing
-        self.step += self.damping.step(matrix, gradient, metric, fall_after)
+        self.step += self.damping.step(matrix, gradient, metric, actual_reduction)
         self.system = self.at(self.step) or self.system
         return self.damping.has_converged(CONVERGED * objective)
 

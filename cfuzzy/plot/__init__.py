@@ -12,9 +12,9 @@ except ModuleNotFoundError as error:
 
 from cfuzzy.plot._diagnostics import convergence, stability, validity
 from cfuzzy.plot._evaluation import grades
-from cfuzzy.plot._fits import memberships, profiles
 from cfuzzy.plot._images import segmentation
 from cfuzzy.plot._inference import explanation, surface
+from cfuzzy.plot._memberships import memberships, profiles
 from cfuzzy.plot._relations import dendrogram, relation
 from cfuzzy.plot._scatter import clusters, overlap
 from cfuzzy.plot._sets import sets, variable

@@ -92,7 +92,7 @@ def compose(
     return labelled(out, left.axes[:-1] + right.axes[1:], left, right) if out.ndim else out[()]
 
 
-def close(relation: Operand, n_threads: int | None) -> Floats:
+def closure_of(relation: Operand, n_threads: int | None) -> Floats:
     values = relation.values
     check_fits_memory(values.shape, values.itemsize, "The closure")
     out = np.empty(values.shape, values.dtype)
@@ -135,7 +135,7 @@ def transitive_closure(R: object, *, n_threads: int | None = None) -> Degrees:
            [0.5, 0.5, 1. ]])
     """
     relation = square(R, "R")
-    return labelled(close(relation, n_threads), relation.axes, relation)
+    return labelled(closure_of(relation, n_threads), relation.axes, relation)
 
 
 @overload

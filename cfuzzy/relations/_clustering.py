@@ -16,7 +16,7 @@ from cfuzzy._options import choice, real_number, whole_number
 from cfuzzy.relations._operands import Operand, reordering, square
 from cfuzzy.relations._properties import reflexive, symmetric
 from cfuzzy.relations._rounding import lowest_equal
-from cfuzzy.relations._similarity import SCALES, Comparison, scaled_data
+from cfuzzy.relations._similarity import SCALES, Similarity, scaled_data
 
 _PRINTED = 5e-7  # the most that printing six decimals moves a level
 
@@ -110,13 +110,13 @@ class ClosureTree:
             level = self._level_with(whole_number(n_classes, "n_classes", 1, len(self.order)))
         elif isinstance(level, int) and level > 1:
             raise ValueError(f"level must lie in [0, 1], but got {level}. Try n_classes={level}.")
-        is_start = np.concatenate([[True], self._broken(real_number(level, "level", 0, 1))])
+        is_start = np.concatenate([[True], self._broken_links(real_number(level, "level", 0, 1))])
         first_rows = np.minimum.reduceat(self.order, is_start.nonzero()[0])
         labels = np.empty_like(self.order)
         labels[self.order] = first_rows.argsort().argsort()[is_start.cumsum() - 1]
         return labels
 
-    def _broken(self, level: float) -> NDArray[np.bool_]:
+    def _broken_links(self, level: float) -> NDArray[np.bool_]:
         """The links that the cut at a level breaks."""
         links = np.append(self.links, 1.0).astype(np.float64, copy=False)
         nearest = float(links[abs(links - level).argmin()])
@@ -126,9 +126,9 @@ class ClosureTree:
 
     def _printed(self, level: float) -> str:
         """The level with as few digits, from four, as still give its cut."""
-        count = self._broken(level).sum()
+        count = self._broken_links(level).sum()
         texts = (f"{level:.{digits}g}" for digits in range(4, 18))
-        return next(text for text in texts if self._broken(float(text)).sum() == count)
+        return next(text for text in texts if self._broken_links(float(text)).sum() == count)
 
     def classes(
         self, level: float | None = None, *, n_classes: int | None = None
@@ -367,12 +367,12 @@ def closure_clustering(
         binding.chain(source.values, order, links)
     else:
         scale = "max" if scale is None else scale
-        comparison = Comparison(R, method, scale, c)
-        source, data = comparison.data, comparison.data.values.copy()
-        order, links = _empty_chain(comparison.rows)
-        comparison.check_slope(
+        similarity = Similarity(R, method, scale, c)
+        source, data = similarity.data, similarity.data.values.copy()
+        order, links = _empty_chain(similarity.rows)
+        similarity.check_slope(
             binding.chain_of_data(
-                comparison.rows, comparison.measure, comparison.slope, order, links, n_threads
+                similarity.rows, similarity.measure, similarity.slope, order, links, n_threads
             )
         )
     names = source.axes[0] if data is not None or source.axes[0] is not None else source.axes[1]

@@ -13,7 +13,7 @@ from cfuzzy._core.evaluation import binding
 from cfuzzy._options import choice
 from cfuzzy.relations._operands import Operand, refuse, reordering
 from cfuzzy.relations._ratings import named_grades, read_ratings
-from cfuzzy.relations._rounding import slack
+from cfuzzy.relations._rounding import tolerance
 
 if TYPE_CHECKING:
     import pandas
@@ -60,7 +60,7 @@ class Evaluation:
     def _ranking(self) -> tuple[NDArray[np.intp], Floats]:
         totals = np.atleast_2d(self._totals)
         sums = totals if self._sums is None else self._sums
-        found = binding.rank(totals, sums, slack(totals.dtype), None) or self._refuse_zeros()
+        found = binding.rank(totals, sums, tolerance(totals.dtype), None) or self._refuse_zeros()
         for array in found:
             array.flags.writeable = False
         return found
@@ -200,7 +200,7 @@ def _check_weights(weights: Operand, method: str) -> None:
     if method.startswith("sum"):
         with np.errstate(all="ignore"):
             largest = np.dot(values, np.ones(values.shape[-1])).max()
-        if _LARGEST_TOTAL + slack(values.dtype) < largest < np.inf and values.min() >= 0:
+        if _LARGEST_TOTAL + tolerance(values.dtype) < largest < np.inf and values.min() >= 0:
             raise ValueError(
                 f"weights must add up to at most 1 for method={method!r}, but add up to "
                 f"{largest:.6g}. Divide them by their sum."

@@ -19,7 +19,7 @@ from cfuzzy.relations._ratings import (
     named_grades,
     named_rows,
 )
-from cfuzzy.relations._rounding import slack
+from cfuzzy.relations._rounding import tolerance
 
 
 def _position(label: Hashable, labels: Axis, count: int, name: str) -> int:
@@ -128,7 +128,7 @@ def grade_memberships(
     rising = data.limits.values * data.signs[:, None]
     shape = (*data.rows.shape, rising.shape[1] + are_boundaries)
     check_fits_memory(shape, 8, "R", "Evaluate the subjects in batches.")
-    rounding = max(slack(data.rows.dtype), slack(data.limits.values.dtype))
+    rounding = max(tolerance(data.rows.dtype), tolerance(data.limits.values.dtype))
     degrees = binding.grade(data.rows, rising, data.signs, rounding, are_boundaries, n_threads)
     if degrees is None:
         data.refuse_values()
@@ -229,7 +229,7 @@ def entropy_weights(X: Any, *, cost: Sequence[Hashable] = ()) -> Weights:
         merits = np.multiply(column, -0.5 if j in costs else 0.5, dtype=np.float64)
         worst = merits.min()
         merits -= worst  # Halves cannot overflow here.
-        if (best := merits.max()) > slack(column.dtype) * abs(worst):  # not by rounding alone
+        if (best := merits.max()) > tolerance(column.dtype) * abs(worst):  # not by rounding alone
             merits /= best
             total = merits.sum()
             entropy = np.log(total) - merits @ np.log(merits + 1e-300) / total

@@ -3,13 +3,13 @@
 from typing import Any
 
 from cfuzzy._core.relations import binding
-from cfuzzy.relations._algebra import close, composition, composition_name, product
+from cfuzzy.relations._algebra import closure_of, composition, composition_name, product
 from cfuzzy.relations._operands import Operand, refuse, square
-from cfuzzy.relations._rounding import lowest_equal, slack
+from cfuzzy.relations._rounding import lowest_equal, tolerance
 
 
 def reflexive(relation: Operand) -> bool:
-    return bool(relation.values.diagonal().min() >= 1 - slack(relation.values.dtype))
+    return bool(relation.values.diagonal().min() >= 1 - tolerance(relation.values.dtype))
 
 
 def symmetric(relation: Operand, n_threads: int | None) -> bool:
@@ -17,7 +17,7 @@ def symmetric(relation: Operand, n_threads: int | None) -> bool:
     gap = binding.asymmetry(relation.values, n_threads)
     if gap is None:
         refuse(relation)
-    return gap <= slack(relation.values.dtype)
+    return gap <= tolerance(relation.values.dtype)
 
 
 def is_reflexive(R: Any) -> bool:
@@ -105,7 +105,7 @@ def is_transitive(R: Any, method: str = "max-min", *, n_threads: int | None = No
     values = relation.values
     method = composition_name(method)
     if method == "max-min":  # The closure adds something just if R ∘ R does, and may take O(n²).
-        paths = close(relation, n_threads)
+        paths = closure_of(relation, n_threads)
     else:
         paths = product(values, values, code, n_threads, relation)
     smaller, larger = (values, paths) if method == "min-max" else (paths, values)

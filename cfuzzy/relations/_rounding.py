@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 
-def slack(dtype: np.dtype[Any]) -> float:
+def tolerance(dtype: np.dtype[Any]) -> float:
     return 1e-6 if dtype.itemsize == 4 else 1e-12
 
 
 def lowest_equal(degree: Any, dtype: np.dtype[Any]) -> Any:
     """The lowest value that counts as reaching a degree. Tiny degrees stay apart from 0."""
     larger = max if isinstance(degree, float) else np.maximum
-    return larger(degree - slack(dtype), degree * 0.999)
+    return larger(degree - tolerance(dtype), degree * 0.999)

@@ -10,7 +10,7 @@ from cfuzzy._core.relations import binding
 from cfuzzy._options import choice, real_number
 from cfuzzy.relations._operands import Operand, labelled
 from cfuzzy.relations._ratings import Table
-from cfuzzy.relations._rounding import slack
+from cfuzzy.relations._rounding import tolerance
 
 SCALES = ("none", "z-score", "range", "max")
 _RATIOS = ("min-over-max", "arithmetic-mean-min", "geometric-mean-min")
@@ -64,7 +64,7 @@ def scaled_data(data: Operand, scale: str) -> Floats:
     return _divide(values, values.max(0))
 
 
-class Comparison:
+class Similarity:
     """The rows of X and a measure between them, in the form that the kernels take."""
 
     def __init__(self, X: Any, method: str, scale: str, c: float | None) -> None:
@@ -104,7 +104,7 @@ class Comparison:
     def check_slope(self, lowest_score: float) -> None:
         """Refuse a c that took some degree below 0."""
         drop = self.slope * -lowest_score
-        if self.c is not None and drop > 1 + slack(self.rows.dtype):
+        if self.c is not None and drop > 1 + tolerance(self.rows.dtype):
             raise ValueError(
                 f"c = {self.c:g} makes 1 - c·distance negative: it must be at most 1 / the "
                 f"largest distance, about {self.c / drop:.6g}. Leave c out to use that bound."
@@ -151,12 +151,12 @@ def similarity_matrix(
     array([[1.  , 0.75],
            [0.75, 1.  ]])
     """
-    comparison = Comparison(X, method, scale, c)
-    rows, labels = comparison.rows, comparison.data.axes[0]
+    similarity = Similarity(X, method, scale, c)
+    rows, labels = similarity.rows, similarity.data.axes[0]
     shape = (len(rows), len(rows))
     advice = "closure_clustering(X, method=...) needs no such matrix."
     check_fits_memory(shape, rows.itemsize, "The similarity matrix", advice)
     out = np.empty(shape, rows.dtype)
-    lowest_score = binding.similarity(rows, comparison.measure, comparison.slope, out, n_threads)
-    comparison.check_slope(lowest_score)
-    return labelled(out, (labels, labels), comparison.data)
+    lowest_score = binding.similarity(rows, similarity.measure, similarity.slope, out, n_threads)
+    similarity.check_slope(lowest_score)
+    return labelled(out, (labels, labels), similarity.data)

@@ -136,9 +136,9 @@ class Shape(_Expression):
         search = binding.TURNS if self.kind.startswith("sigmoid_") else 0
         return binding.trace(self._formula, points, search)
 
-    def _extreme(self, core: bool) -> Bounds:
-        known = _geometry.extreme(self.kind, self.parameters, core)
-        return super()._extreme(core) if known is None else known
+    def _core_or_support(self, core: bool) -> Bounds:
+        known = _geometry.core_or_support(self.kind, self.parameters, core)
+        return super()._core_or_support(core) if known is None else known
 
     def _moved(self, move: Callable[[float], float], scale: float) -> "Shape":
         return make_shape(*_parameters.moved(self.kind, self.parameters, move, scale))
@@ -172,12 +172,12 @@ class Modification(_Expression):
     def _trace(self) -> Floats:
         return binding.trace(self._formula, self._source._outline[:, 0].copy(), 0)
 
-    def _extreme(self, core: bool) -> Bounds:
+    def _core_or_support(self, core: bool) -> Bounds:
         if self._operation == COMPLEMENT:
-            return complement(self._source._extreme(not core))
+            return complement(self._source._core_or_support(not core))
         if core and is_step(self._operation, "divide"):  # It makes a core where there was none.
-            return super()._extreme(core)
-        return self._source._extreme(core)
+            return super()._core_or_support(core)
+        return self._source._core_or_support(core)
 
     def _moved(self, move: Callable[[float], float], scale: float) -> MembershipFunction:
         return Modification(self._operation, self._wording, self._source._moved(move, scale))
@@ -234,11 +234,11 @@ class Combination(_Expression):
             points = merged(a._outline[:, 0], b._outline[:, 0])
         return binding.trace(self._formula, points, 0 if norm == "min" else binding.TURNS)
 
-    def _extreme(self, core: bool) -> Bounds:
+    def _core_or_support(self, core: bool) -> Bounds:
         # Only these two norms reach 0, and their conorms 1, where no operand does.
         if core == self._is_union and NORM_OF[self._operation] in ("lukasiewicz", "drastic"):
-            return super()._extreme(core)
-        parts = [operand._extreme(core) for operand in self._operands]
+            return super()._core_or_support(core)
+        parts = [operand._core_or_support(core) for operand in self._operands]
         return covered(parts, 1 if self._is_union else len(parts))
 
     def _moved(self, move: Callable[[float], float], scale: float) -> MembershipFunction:

@@ -172,11 +172,11 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
             return True
         return bool(self._minus(other)[1][:, 1:].max() <= ROUNDING)
 
-    def _on(self, universe: Interval | None) -> Floats:
+    def _outline_within(self, universe: Interval | None) -> Floats:
         return _outline.restricted(self._formula, self._outline, universe)
 
     def _height(self, universe: Interval | None) -> float:
-        return float(self._on(universe)[:, 1:].max())
+        return float(self._outline_within(universe)[:, 1:].max())
 
     @cached_property
     def height(self) -> float:
@@ -192,7 +192,7 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
     def _bounds(self, alpha: float, strong: bool) -> Bounds:
         return binding.cut(self._formula, self._outline, alpha, alpha * ROUNDING, strong)
 
-    def _extreme(self, core: bool) -> Bounds:
+    def _core_or_support(self, core: bool) -> Bounds:
         """The core or the support. Subclasses that know them better than rounding does say so."""
         return self._bounds(float(core), not core)
 
@@ -219,7 +219,7 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
         """
         alpha, strong = real_number(alpha, "alpha", 0, 1), flag(strong, "strong")
         if alpha == (0 if strong else 1):
-            return _outline.intervals(self._extreme(core=not strong))
+            return _outline.intervals(self._core_or_support(core=not strong))
         return _outline.intervals(self._bounds(alpha, strong))
 
     @property
@@ -250,7 +250,7 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
         >>> round(cf.triangle(0, 2, 4).cardinality(), 9)
         2.0
         """
-        return _area(self._formula, self._on(universe))
+        return _area(self._formula, self._outline_within(universe))
 
     def distance(
         self, other: "MembershipFunction", metric: str = "hamming", universe: Interval | None = None
@@ -348,7 +348,7 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
         35.0
         """
         choice(method, "method", DEFUZZIFIERS)
-        outline = self._on(universe)
+        outline = self._outline_within(universe)
         if method.endswith("om"):
             return _of_maxima(method, self._maxima(outline))
         outline = _outline.bounded(self._formula, outline, order=method == "centroid")
@@ -366,7 +366,11 @@ class MembershipFunction(SetAlgebra["MembershipFunction", Interval]):
             raise empty_set_error()
         bounds = []
         if height == 1:
-            bounds, low, high = self._extreme(core=True), outline.item(0, 0), outline.item(-1, 0)
+            bounds, low, high = (
+                self._core_or_support(core=True),
+                outline.item(0, 0),
+                outline.item(-1, 0),
+            )
             if math.isfinite(low):
                 bounds = _outline.covered([bounds, [(low, False), (high, True)]], 2)
         bounds = bounds or binding.cut(self._formula, outline, height, height * ROUNDING, False)

@@ -150,7 +150,7 @@ class FuzzySet(SetAlgebra["FuzzySet", Hashable], Mapping[Any, float]):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return np.array(self.degrees, dtype) if copy else np.asarray(self.degrees, dtype)
 
-    def _written(self, element: str, joint: str, most: int | None) -> str:
+    def _as_text(self, element: str, joint: str, most: int | None) -> str:
         pairs = zip(self._universe.values[:most], self.degrees[:most], strict=True)
         parts = [element.format(_plain(label), degree) for label, degree in pairs]
         return joint.join(parts if len(parts) == len(self) else [*parts, "..."])
@@ -160,13 +160,13 @@ class FuzzySet(SetAlgebra["FuzzySet", Hashable], Mapping[Any, float]):
         if not notation:
             return str(self)
         element, joint, whole = NOTATIONS[choice(notation, "The notation", NOTATIONS)]
-        return whole.format(self._written(element, joint, None))
+        return whole.format(self._as_text(element, joint, None))
 
     def __str__(self) -> str:
-        return self._written(*NOTATIONS["zadeh"][:2], MOST_SHOWN)
+        return self._as_text(*NOTATIONS["zadeh"][:2], MOST_SHOWN)
 
     def __repr__(self) -> str:
-        return f"FuzzySet({{{self._written('{0!r}: {1!s}', ', ', MOST_SHOWN)}}})"
+        return f"FuzzySet({{{self._as_text('{0!r}: {1!s}', ', ', MOST_SHOWN)}}})"
 
     def _aligned(self, other: Any) -> Floats:
         """Another set's degrees in the order of these labels."""

@@ -60,7 +60,7 @@ def sigmoids_meet(p: Sequence[float]) -> list[float]:
     return [center1 + (center1 - center2) * (slope2 / (slope1 - slope2))]
 
 
-def extreme(kind: str, p: tuple[float, ...], core: bool) -> Bounds | None:
+def core_or_support(kind: str, p: tuple[float, ...], core: bool) -> Bounds | None:
     """The core or support of a curve whose tails or top rounding would misplace; or else None."""
     if kind.startswith("sigmoid"):
         if core or (kind == "sigmoid_difference" and p[:2] == p[2:]):

@@ -66,7 +66,7 @@ def _text(firing: Firing, steps: list[Step]) -> str:
 
 
 def _rule_table(
-    source: Source, steps: list[Step], firings: list[Firing], columns: dict[str, list[str]]
+    steps: list[Step], firings: list[Firing], columns: dict[str, list[str]]
 ) -> list[str]:
     """The rules, each with its premises, padded with zeros, its level, and any other columns."""
     width = max(len(firing.premises) for firing in firings)
@@ -132,7 +132,7 @@ def _rules(
     else:
         body.append("if (strength > level[rule->level]) level[rule->level] = strength;")
     return [
-        *_rule_table(source, steps, firings, columns),
+        *_rule_table(steps, firings, columns),
         "for (const struct rule *next = rules; next < end;) {",
         f"    {source.real} first = degree[next->premises[0]];",
         "    rule = next;",
@@ -177,7 +177,7 @@ def _gaussian_rules(
         comment("Each degree and strength is exp(-cost). Levels are relative to the strongest."),
         f"struct term {{ {index_type(compiled.one)} input; {real} mean, scale; }};",
         *table("struct term terms[]", rows, [str(step.premise) for step in steps]),
-        *_rule_table(source, steps, firings, {f"{real} weight_cost;": weights}),
+        *_rule_table(steps, firings, {f"{real} weight_cost;": weights}),
         f"{real} cost[{len(steps) + 1}], rule_cost[{len(firings)}], least = INFINITY;",
         "long i;",
         "cost[0] = 0;",

@@ -12,7 +12,7 @@ from cfuzzy.inference._formats.description import Description
 from cfuzzy.inference._formats.draft import Draft, DraftVariable
 from cfuzzy.inference._formats.fuzzylite_rules import restate_rules
 from cfuzzy.inference._formats.terms import without_negative_part
-from cfuzzy.inference._formats.text import Problem, at, distinct
+from cfuzzy.inference._formats.text import LineError, at, distinct
 from cfuzzy.inference._formats.vocabulary import FUZZYLITE, MATLAB, WEIGHTED
 from cfuzzy.inference._rules import Clause, Rule, clauses_of
 from cfuzzy.inference._variables import Term, Variable
@@ -56,17 +56,17 @@ def repeats_a_term(rules: Iterable[Rule]) -> bool:
 def _check_variables(draft: Draft) -> None:
     for role, variables in ("input", draft.inputs), ("output", draft.outputs):
         if not variables:
-            raise Problem(1, f"the file has no {role} variable. Is it whole?")
+            raise LineError(1, f"the file has no {role} variable. Is it whole?")
         seen = set()
         for variable in variables:
             if variable.name in seen:
-                raise Problem(variable.line, f"two {role}s are called {variable.name!r:.60}.")
+                raise LineError(variable.line, f"two {role}s are called {variable.name!r:.60}.")
             seen.add(variable.name)
     for variable in draft.inputs:
         for name, term in variable.terms.items():
             if not isinstance(term, MembershipFunction):
                 problem = f"an input's terms must be membership functions, but {name!r:.60} is not."
-                raise Problem(variable.line, problem)
+                raise LineError(variable.line, problem)
 
 
 def _check_premises(draft: Draft) -> None:
@@ -74,7 +74,7 @@ def _check_premises(draft: Draft) -> None:
     for line, rule in (pair for block in draft.blocks for pair in block.rules):
         for clause in clauses_of(rule.premise):
             if clause.variable not in names:
-                raise Problem(
+                raise LineError(
                     line,
                     f"this rule tests the output {clause.variable!r:.60}, which is not supported. "
                     "Make two systems, and join them with chain.",
@@ -83,14 +83,14 @@ def _check_premises(draft: Draft) -> None:
 
 def _kind(output: DraftVariable) -> str:
     if "defuzzifier" not in output.methods:
-        raise Problem(output.line, f"the output {output.name!r:.60} has no defuzzifier.")
+        raise LineError(output.line, f"the output {output.name!r:.60} has no defuzzifier.")
     are_sets = {isinstance(term, MembershipFunction) for term in output.terms.values()}
     if output.methods["defuzzifier"] not in WEIGHTED:
         kind = "mamdani"
     else:
         kind = "tsukamoto" if True in are_sets else "sugeno"
     if kind != "sugeno" and False in are_sets:
-        raise Problem(
+        raise LineError(
             output.line,
             f"{output.name!r:.60} has constant or linear terms. They need a weighted average or "
             "sum as the defuzzifier, and cannot be mixed with membership functions.",
@@ -102,7 +102,7 @@ def _holds_inputs(inputs: Sequence[DraftVariable]) -> bool:
     locked = [variable.locked_on for variable in inputs if variable.locked_on]
     if 0 < len(locked) < len(inputs):
         problem = "this input is locked to its range, but another is not. Lock all or none."
-        raise Problem(locked[0], problem)
+        raise LineError(locked[0], problem)
     return bool(locked)
 
 
@@ -114,7 +114,7 @@ def _groups(draft: Draft, kinds: dict[str, str]) -> list[_Group]:
                 if method == "implication" and kinds[name] != "mamdani":
                     continue
                 if methods[name].setdefault(method, value) != value:
-                    raise Problem(
+                    raise LineError(
                         block.line,
                         f"these rules conclude {name!r:.60} with another {method} than is given "
                         "for it elsewhere. An output can have only one.",
@@ -127,7 +127,9 @@ def _groups(draft: Draft, kinds: dict[str, str]) -> list[_Group]:
             last.methods.update(own)
             last.outputs.append(output)
         elif len(groups) == MOST_SYSTEMS:
-            raise Problem(output.line, f"the outputs would need more than {MOST_SYSTEMS} systems.")
+            raise LineError(
+                output.line, f"the outputs would need more than {MOST_SYSTEMS} systems."
+            )
         else:
             groups.append(_Group(kinds[output.name], own, [output]))
     return groups
@@ -168,7 +170,7 @@ def _rules_about(outputs: Sequence[DraftVariable], draft: Draft) -> list[Rule]:
 
 def _variable(variable: DraftVariable, draft: Draft) -> Variable:
     if variable.range is None:
-        raise Problem(variable.line, f"{variable.name!r:.60} has no range.")
+        raise LineError(variable.line, f"{variable.name!r:.60} has no range.")
     with at(variable.line):
         made = Variable(variable.name, variable.range, variable.terms, default=variable.default)
         if draft.dialect in (MATLAB, FUZZYLITE, OLD_FIS_DIALECT):
@@ -248,7 +250,7 @@ def _check_locks(output: DraftVariable, group: _Group, draft: Draft) -> None:
         values = output.terms.values() if group.kind == "sugeno" else ()
         stays_within = all(isinstance(value, float) and low <= value <= high for value in values)
     if not stays_within or group.methods["defuzzifier"] == "weighted-sum":
-        raise Problem(
+        raise LineError(
             output.locked_on,
             f"{output.name!r:.60} can leave its range, and holding an output there is not "
             "supported. Unlock it, and clip the results.",

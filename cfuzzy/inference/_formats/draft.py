@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from cfuzzy.inference._formats.text import Problem
+from cfuzzy.inference._formats.text import LineError
 from cfuzzy.inference._formats.vocabulary import FUZZYLITE
 from cfuzzy.inference._rules import Rule
 from cfuzzy.inference._variables import Term
@@ -47,7 +47,7 @@ class Draft:
             return
         repeat = f"{variable.name!r:.60} already has a term called {name!r:.60}."
         if self.dialect != FUZZYLITE:
-            raise Problem(line, repeat)
+            raise LineError(line, repeat)
         if repr(term) != repr(variable.terms[name]):
             self.notes.append((line, f"{repeat} As in fuzzylite, rules mean the first."))
 
@@ -55,5 +55,5 @@ class Draft:
 def declare(variables: list[DraftVariable], variable: DraftVariable) -> None:
     if len(variables) == MOST_VARIABLES:
         limit = f"{MOST_VARIABLES:,} inputs and as many outputs"
-        raise Problem(variable.line, f"a file may have at most {limit}.")
+        raise LineError(variable.line, f"a file may have at most {limit}.")
     variables.append(variable)

@@ -200,7 +200,7 @@ def check_unclipped(description: Description) -> None:
         raise Inexpressible(spelled("clip", True), advice)
 
 
-def joining(description: Description) -> str:
+def effective_aggregation(description: Description) -> str:
     """The aggregation, or "sum" for a weighted system in which it has nothing to join."""
     if description.kind == "mamdani" or repeats_a_term(description.rules):
         return description.options["aggregation"]

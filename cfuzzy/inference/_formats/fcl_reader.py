@@ -15,7 +15,7 @@ from cfuzzy.inference._formats.fll_reader import fuzzylite_version
 from cfuzzy.inference._formats.formulas import read_formula
 from cfuzzy.inference._formats.rule_reader import HEDGES, RuleReader
 from cfuzzy.inference._formats.terms import fill_range, read_term
-from cfuzzy.inference._formats.text import END, NUMBER, WORD, Problem, Words, at, one_of
+from cfuzzy.inference._formats.text import END, NUMBER, WORD, LineError, Words, at, one_of
 from cfuzzy.inference._formats.vocabulary import FUZZYLITE, IEC, JFUZZYLOGIC, WEIGHTED
 from cfuzzy.inference._variables import Term
 
@@ -92,9 +92,11 @@ def _find_block(words: Words, wanted: str | None) -> int:
     names = [words.words[start + 1] for start in starts]
     if wanted is None and len(starts) > 1:
         problem = f"the file has several function blocks: {listed(names)}. Choose one with block=."
-        raise Problem(words.lines[starts[1]], problem)
+        raise LineError(words.lines[starts[1]], problem)
     if wanted is not None and wanted not in names:
-        raise Problem(1, f"there is no function block {wanted!r:.60}. {suggestion(wanted, names)}")
+        raise LineError(
+            1, f"there is no function block {wanted!r:.60}. {suggestion(wanted, names)}"
+        )
     return starts[0 if wanted is None else names.index(wanted)]
 
 
@@ -171,7 +173,7 @@ class _BlockReader:
         if not alike:
             where = "VAR_OUTPUT" if is_output else "VAR_INPUT"
             advice = suggestion(name, [variable.name for variable in declared])
-            raise Problem(line, f"{name!r:.60} is not declared in {where}. {advice}")
+            raise LineError(line, f"{name!r:.60} is not declared in {where}. {advice}")
         variable = max(alike, key=lambda v: v.name == name)
         variable.line = line
         more = ("method", "accu", "default", "lock") if is_output else ()
@@ -190,7 +192,7 @@ class _BlockReader:
             elif keyword != "enabled":
                 self.method(keyword, variable.methods)
             elif not self.is_enabled():
-                raise Problem(line, "a variable that is not enabled is not supported. Remove it.")
+                raise LineError(line, "a variable that is not enabled is not supported. Remove it.")
 
     def is_enabled(self) -> bool:
         self.words.expect(":")
@@ -204,7 +206,7 @@ class _BlockReader:
             return
         methods[option] = METHODS[option][one_of(line, keyword.upper(), word, METHODS[option])]
         if word.upper() == "NSUM" and not self.is_dialect_sure:
-            raise Problem(
+            raise LineError(
                 line,
                 "NSUM rescales the whole sum in the standard, but bounds it at 1 in jFuzzyLogic "
                 f'and fuzzylite. Pass {spelled("dialect", "iec")}, "jfuzzylogic" or "fuzzylite".',
@@ -295,7 +297,7 @@ class _BlockReader:
             elif self.draft.dialect == IEC:
                 methods.setdefault(other, partner)
             if methods.get(other, partner) != partner and not self.is_dialect_sure:
-                raise Problem(
+                raise LineError(
                     self.words.lines[self.words.at - 1],
                     "AND and OR are not a pair, so jFuzzyLogic would change the first to suit the "
                     'second. Pass dialect="jfuzzylogic" for that, or "iec" to keep both.',

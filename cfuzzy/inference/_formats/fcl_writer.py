@@ -56,7 +56,7 @@ def _declarations(description: Description, has_range_comments: bool) -> Iterato
 
 def _fuzzylite_lines(description: Description, notes: list[str]) -> Iterator[str]:
     kind, inputs, outputs, rules, _ = description
-    aggregation = export.joining(description)
+    aggregation = export.effective_aggregation(description)
     if kind != "mamdani" and aggregation != "sum":
         raise Inexpressible(f"a Sugeno system with aggregation={aggregation!r}")
     methods = vocabulary.FCL_METHODS[FUZZYLITE]
@@ -135,7 +135,7 @@ def _standard_methods(description: Description, dialect: str) -> dict[str, str]:
         conjunction = (T_NORM_OF | vocabulary.JFUZZYLOGIC_PAIRS)[options["disjunction"]]
     if len(used) == 2 and pairs[conjunction] != options["disjunction"]:
         raise Inexpressible(f"the norms {conjunction!r} and {options['disjunction']!r} together")
-    aggregation = export.joining(description)
+    aggregation = export.effective_aggregation(description)
     if export.has_equal_conclusions(description):
         if aggregation != "sum":
             raise Inexpressible(f"equal terms that aggregation={aggregation!r} keeps apart")

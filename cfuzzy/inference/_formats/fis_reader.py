@@ -15,7 +15,7 @@ from cfuzzy.inference._formats.terms import read_term
 from cfuzzy.inference._formats.text import (
     NUMBER,
     Line,
-    Problem,
+    LineError,
     at,
     distinct,
     number,
@@ -57,12 +57,12 @@ def read_fis(text: str, dialect: str | None) -> Draft:
     heading = sections["system"].heading
     system = _entries(sections["system"], SYSTEM_KEYS, has_terms=False)
     if "Type" not in system:
-        raise Problem(heading.number, "[System] needs Type='mamdani' or Type='sugeno'.")
+        raise LineError(heading.number, "[System] needs Type='mamdani' or Type='sugeno'.")
     kind = KINDS[_choice(system["Type"], "Type", KINDS)]
     inputs, outputs = (_variables(sections, system, role) for role in ("Input", "Output"))
     if "rules" not in sections and _text(system.get("NumRules")) != "0":
         last = system.get("NumRules", heading).number
-        raise Problem(last, "there is no [Rules] section. Is the file whole?")
+        raise LineError(last, "there is no [Rules] section. Is the file whole?")
     rows = sections["rules"].lines if "rules" in sections else []
 
     version = re.fullmatch(r"[5-9](\.\d+)?", _text(system.get("Version")))  # MATLAB's are lower
@@ -126,17 +126,17 @@ def _sections(text: str) -> dict[str, Section]:
             match = re.fullmatch(heading, content.lower())
             if not match:
                 wanted = "[System], [Input1], [Output1] or [Rules]"
-                raise Problem(row, f"expected a heading like {wanted}, not {content!r:.60}.")
+                raise LineError(row, f"expected a heading like {wanted}, not {content!r:.60}.")
             name, lines = "".join(match[1].split()), []
             if name in sections:
-                raise Problem(row, f"{content:.60} appears twice.")
+                raise LineError(row, f"{content:.60} appears twice.")
             sections[name] = Section(Line(row, content), lines)
         elif lines is None:
-            raise Problem(row, f"a .fis file starts with [System], not {content!r:.60}.")
+            raise LineError(row, f"a .fis file starts with [System], not {content!r:.60}.")
         else:
             lines.append(Line(row, content))
     if "system" not in sections:
-        raise Problem(1, "there is no [System] section, so this is not a .fis file.")
+        raise LineError(1, "there is no [System] section, so this is not a .fis file.")
     return sections
 
 
@@ -148,18 +148,18 @@ def _entries(section: Section, keys: Collection[str], has_terms: bool) -> Entrie
     for row, content in section.lines:
         given, equals, value = map(str.strip, content.partition("="))
         if not equals:
-            raise Problem(row, f"expected key=value, but found {content!r:.60}.")
+            raise LineError(row, f"expected key=value, but found {content!r:.60}.")
         key = spellings.get(given.lower(), given.upper())
         if key == "TYPEREDUCTIONMETHOD":
-            raise Problem(row, "this is a type-2 system, and only type-1 is supported.")
+            raise LineError(row, "this is a type-2 system, and only type-1 is supported.")
         if has_terms and re.fullmatch(r"MF\d{1,9}", key):
             terms.append((int(key[2:]), Line(row, value)))
             continue
         if key not in keys:
             advice = suggestion(given, [*keys, *["MF1"] * has_terms])
-            raise Problem(row, f"the key {given!r:.60} is not supported. {advice}")
+            raise LineError(row, f"the key {given!r:.60} is not supported. {advice}")
         if key in entries:
-            raise Problem(row, f"{key} was already given on line {entries[key].number}.")
+            raise LineError(row, f"{key} was already given on line {entries[key].number}.")
         entries[key] = Line(row, value)
     # Some files misnumber their terms. If none is missing, their order says which is which.
     if sorted(index for index, _ in terms) == list(range(1, len(terms) + 1)):
@@ -167,7 +167,7 @@ def _entries(section: Section, keys: Collection[str], has_terms: bool) -> Entrie
     elif _text(entries.get("NumMFs")) != str(len(terms)):
         numbers = ", ".join(str(index) for index, _ in terms)
         problem = f"its terms are numbered {numbers:.80}, and NumMFs is not {len(terms)}."
-        raise Problem(section.heading.number, problem)
+        raise LineError(section.heading.number, problem)
     return entries | {f"MF{index}": line for index, (_, line) in enumerate(terms, 1)}
 
 
@@ -176,7 +176,7 @@ def _text(line: Line | None) -> str:
     if line is None:
         return ""
     if not (match := re.fullmatch(TEXT, line.text)):
-        raise Problem(line.number, f"expected one 'quoted' value, but found {line.text!r:.60}.")
+        raise LineError(line.number, f"expected one 'quoted' value, but found {line.text!r:.60}.")
     return match[2] if match[1] else match[3].rstrip()
 
 
@@ -210,12 +210,12 @@ def _variables(
     found = []
     for index in range(1, max(n_found, 1) + 1):
         if f"{role.lower()}{index}" not in sections:
-            raise Problem(line, f"there is no [{role}{index}] section.")
+            raise LineError(line, f"there is no [{role}{index}] section.")
         section = sections[f"{role.lower()}{index}"]
         found.append((section.heading, _entries(section, VARIABLE_KEYS, has_terms=True)))
     if count and _text(count) != str(n_found):
         given = f"Num{role}s is {_text(count):.20}"
-        raise Problem(line, f"{given}, but the last such section is [{role}{n_found}].")
+        raise LineError(line, f"{given}, but the last such section is [{role}{n_found}].")
     return found
 
 
@@ -224,12 +224,12 @@ def _drafts(found: list[tuple[Line, Entries]], role: str, draft: Draft) -> list[
     variables = []
     for name, (heading, entries) in zip(names, found, strict=True):
         if "Range" not in entries:
-            raise Problem(heading.number, f"{name!r:.60} has no Range=[low high].")
+            raise LineError(heading.number, f"{name!r:.60} has no Range=[low high].")
         variable = DraftVariable(entries["Range"].number, name)
         with at(variable.line):
             ends = _vector(_text(entries["Range"]))
         if len(ends) != 2:
-            raise Problem(variable.line, f"a Range is two numbers, but this has {len(ends)}.")
+            raise LineError(variable.line, f"a Range is two numbers, but this has {len(ends)}.")
         variable.range = ends[0], ends[1]
         _add_terms(variable, entries, draft)
         _add_fuzzylite_keys(variable, entries)
@@ -243,7 +243,7 @@ def _add_terms(variable: DraftVariable, entries: Entries, draft: Draft) -> None:
         line = entries[f"MF{index}"]
         if not (match := re.fullmatch(TERM, line.text)):
             wanted = "'name':'type',[parameters]"
-            raise Problem(line.number, f"expected {wanted}, but found {line.text!r:.80}.")
+            raise LineError(line.number, f"expected {wanted}, but found {line.text!r:.80}.")
         names.append(match[2])
         with at(line.number):
             terms.append(read_term(draft, line.number, match[3], _vector(match[4]), SHAPES))
@@ -260,7 +260,7 @@ def _add_fuzzylite_keys(variable: DraftVariable, entries: Entries) -> None:
         if key == "Default":
             variable.default = value
         elif key == "Enabled" and not value:
-            raise Problem(line, "a variable that is not enabled is not supported. Remove it.")
+            raise LineError(line, "a variable that is not enabled is not supported. Remove it.")
         elif key == "LockRange" and value:
             variable.locked_on = line
         elif key in ("LockPrevious", "LockValid") and value:
@@ -272,18 +272,18 @@ def _check_terms(output: DraftVariable, kind: str) -> None:
         if isinstance(term, MembershipFunction) == (kind == "sugeno"):
             wanted = "'constant' or 'linear'" if kind == "sugeno" else "membership functions"
             problem = f"a {kind} output's terms are {wanted}, but {name!r:.60} is not."
-            raise Problem(output.line, problem)
+            raise LineError(output.line, problem)
 
 
 def _counted(rows: list[Line], count: Line | None, draft: Draft) -> list[Line]:
     if count is None or not _text(count):
         return rows
     if not re.fullmatch(r"[0-9]{1,9}", _text(count)):
-        raise Problem(count.number, f"NumRules must be a whole number, not {_text(count)!r:.60}.")
+        raise LineError(count.number, f"NumRules must be a whole number, not {_text(count)!r:.60}.")
     n_rules = int(_text(count))
     mismatch = f"NumRules is {n_rules}, but the file has {len(rows)} rules"
     if len(rows) < n_rules:
-        raise Problem(count.number, f"{mismatch}. If it was not cut short, correct NumRules.")
+        raise LineError(count.number, f"{mismatch}. If it was not cut short, correct NumRules.")
     if len(rows) > n_rules and draft.dialect == OCTAVE:
         draft.notes.append((count.number, f"{mismatch}. As in Octave, the rest are ignored."))
         return rows[:n_rules]
@@ -313,12 +313,12 @@ def _rules(lines: list[Line], kind: str, draft: Draft) -> Iterator[tuple[int, Ru
     for line, text in lines:
         if not (match := RULE.fullmatch(text)):
             example = f"{' '.join('1' * n_inputs):.40}, {' '.join('1' * n_outputs):.40} (1) : 1"
-            raise Problem(line, f"expected a rule like {example!r}, but found {text!r:.80}.")
+            raise LineError(line, f"expected a rule like {example!r}, but found {text!r:.80}.")
         groups = [part.split() for part in match[1].split(",")]
         words = [word for group in groups for word in group]
         if len(words) != n_inputs + n_outputs or (len(groups) == 2 and len(groups[0]) != n_inputs):
             wanted = f"{n_inputs} input and {n_outputs} output indices"
-            raise Problem(line, f"expected {wanted}, but found {match[1].strip()!r:.80}.")
+            raise LineError(line, f"expected {wanted}, but found {match[1].strip()!r:.80}.")
         with at(line):
             rule = indexed.rule(list(map(as_number, words)), float(match[2]), float(match[3]))
         if rule.premise == ALWAYS:
@@ -326,5 +326,5 @@ def _rules(lines: list[Line], kind: str, draft: Draft) -> Iterator[tuple[int, Ru
             draft.notes.append((line, f"this rule tests no input, so it {when} fires."))
         if draft.dialect == MATLAB and kind == "sugeno" and any(c.hedges for c in rule.conclusions):
             problem = 'MATLAB has no "not" or hedge on a Sugeno conclusion.'
-            raise Problem(line, f"{problem} Try {spelled('dialect', 'octave')}.")
+            raise LineError(line, f"{problem} Try {spelled('dialect', 'octave')}.")
         yield line, rule

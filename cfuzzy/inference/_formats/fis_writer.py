@@ -89,7 +89,7 @@ def _vector(values: Iterable[float]) -> str:
 
 
 def _aggregation(description: Description, dialect: str) -> str:
-    aggregation = export.joining(description)
+    aggregation = export.effective_aggregation(description)
     if description.kind != "sugeno":
         return aggregation
     if aggregation != "sum" and dialect != OCTAVE:

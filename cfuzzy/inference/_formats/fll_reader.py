@@ -9,7 +9,7 @@ from cfuzzy.inference._formats.draft import Block, Draft, DraftVariable, declare
 from cfuzzy.inference._formats.formulas import read_formula
 from cfuzzy.inference._formats.rule_reader import RuleReader
 from cfuzzy.inference._formats.terms import fill_range, read_term
-from cfuzzy.inference._formats.text import WORD, Problem, Words, at, number, numbers, one_of
+from cfuzzy.inference._formats.text import WORD, LineError, Words, at, number, numbers, one_of
 from cfuzzy.inference._formats.vocabulary import FLL_METHODS, FLL_SHAPES, FUZZYLITE, WEIGHTED
 from cfuzzy.inference._variables import Term
 from cfuzzy.sets import MembershipFunction
@@ -38,7 +38,7 @@ def read_fll(text: str) -> Draft:
     sections = list(_sections(text))
     by_kind = {kind: [s for s in sections if s[0].key == kind] for kind in KEYS}
     for heading, _ in by_kind["Engine"][1:]:
-        raise Problem(heading.line, "a file can hold only one Engine.")
+        raise LineError(heading.line, "a file can hold only one Engine.")
     draft.name = "".join(heading.value for heading, _ in by_kind["Engine"])
     for variables, kind in (draft.inputs, "InputVariable"), (draft.outputs, "OutputVariable"):
         for section in by_kind[kind]:
@@ -47,7 +47,7 @@ def read_fll(text: str) -> Draft:
     draft.blocks += [_block(*section, reader) for section in by_kind["RuleBlock"]]
     if not any(block.rules for block in draft.blocks):
         last = max((entry.line for _, entries in sections for entry in entries), default=1)
-        raise Problem(last, "the file has no rule, or none that is enabled. Is it whole?")
+        raise LineError(last, "the file has no rule, or none that is enabled. Is it whole?")
     return draft
 
 
@@ -68,14 +68,16 @@ def _sections(text: str) -> Iterator[tuple[Entry, list[Entry]]]:
                 yield heading, entries
             heading, entries = Entry(line, key, value), []
         elif heading is None:
-            raise Problem(line, f"an FLL file starts with 'Engine:', not {content.strip()!r:.60}.")
+            raise LineError(
+                line, f"an FLL file starts with 'Engine:', not {content.strip()!r:.60}."
+            )
         elif not colon:
-            raise Problem(line, f"expected key: value, but found {content.strip()!r:.60}.")
+            raise LineError(line, f"expected key: value, but found {content.strip()!r:.60}.")
         elif (key := OLD_KEYS.get(key, key)) in KEYS[heading.key]:
             entries.append(Entry(line, key, value))
         else:
             advice = suggestion(key, [*KEYS[heading.key], *KEYS])
-            raise Problem(line, f"{key!r:.60} is not a key of {heading.key}. {advice}")
+            raise LineError(line, f"{key!r:.60} is not a key of {heading.key}. {advice}")
     if heading:
         yield heading, entries
 
@@ -94,12 +96,12 @@ def _variable(heading: Entry, entries: list[Entry], draft: Draft) -> DraftVariab
     for entry in entries:
         line, key, value = entry
         if key == "enabled" and not _is_true(entry):
-            raise Problem(line, "a variable that is not enabled is not supported. Remove it.")
+            raise LineError(line, "a variable that is not enabled is not supported. Remove it.")
         if key == "range":
             with at(line):
                 ends = numbers(value)
             if len(ends) != 2:
-                raise Problem(line, f"a range is two numbers, but found {value!r:.60}.")
+                raise LineError(line, f"a range is two numbers, but found {value!r:.60}.")
             variable.range = ends[0], ends[1]
         elif key == "lock-range" and _is_true(entry):
             variable.locked_on = line
@@ -115,7 +117,7 @@ def _variable(heading: Entry, entries: list[Entry], draft: Draft) -> DraftVariab
     for line, key, value in entries:
         has_sets = any(isinstance(term, MembershipFunction) for term in variable.terms.values())
         if key == "defuzzifier" and value.endswith("TakagiSugeno") and has_sets:
-            raise Problem(line, "a TakagiSugeno output needs Constant or Linear terms.")
+            raise LineError(line, "a TakagiSugeno output needs Constant or Linear terms.")
     if variable.methods.get("defuzzifier", WEIGHTED[0]) in WEIGHTED:  # Others integrate over it.
         fill_range(variable)
     return variable
@@ -125,7 +127,7 @@ def _term(entry: Entry, draft: Draft) -> tuple[str, Term]:
     parts = entry.value.split(None, 2)
     if len(parts) < 3:
         wanted = "a name, a shape and numbers, as in 'low Triangle 0 1 2'"
-        raise Problem(entry.line, f"expected {wanted}, but found {entry.value!r:.60}.")
+        raise LineError(entry.line, f"expected {wanted}, but found {entry.value!r:.60}.")
     name, shape, rest = parts
     if shape == "Function":
         words = Words(re.findall(WORD, rest), [entry.line], "formula")
@@ -145,7 +147,7 @@ def _block(heading: Entry, entries: list[Entry], reader: RuleReader) -> Block:
             _set_method(block.methods, key, line, value)
         elif key == "activation" and value not in ("General", "none", ""):
             problem = f"the activation {value!r:.60} is not supported: every rule fires (General)."
-            raise Problem(line, problem)
+            raise LineError(line, problem)
         elif key == "rule":
             words = Words(re.findall(r"[()]|[^\s()]+", value), [line], "rule")
             block.rules.append((line, reader.rule(words)))

@@ -112,7 +112,7 @@ def _lines(description: Description, notes: list[str]) -> Iterator[str]:
     kind, inputs, outputs, rules, options = description
     if not rules:
         raise Inexpressible("a system without rules")
-    aggregation = export.joining(description)
+    aggregation = export.effective_aggregation(description)
     words = export.method_words(
         description,
         FLL_METHODS,

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NoReturn
 
-from cfuzzy.inference._formats.text import DECIMAL, END, Problem, Words, at
+from cfuzzy.inference._formats.text import DECIMAL, END, LineError, Words, at
 from cfuzzy.inference._parser import DEEPEST
 from cfuzzy.inference._variables import Term, linear
 
@@ -71,4 +71,4 @@ def _factor(words: Words, inputs: Collection[str], depth: int) -> Form:
 
 def _refuse(words: Words, reason: str) -> NoReturn:
     wanted = "a formula must be linear in the inputs, such as 2 * a - b / 3 + 1"
-    raise Problem(words.line, f"{wanted}, but this one {reason}.")
+    raise LineError(words.line, f"{wanted}, but this one {reason}.")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from cfuzzy.inference._formats.draft import Block, Draft
 from cfuzzy.inference._formats.rule_reader import ANY
-from cfuzzy.inference._formats.text import Problem, distinct
+from cfuzzy.inference._formats.text import LineError, distinct
 from cfuzzy.inference._parser import DEEPEST
 from cfuzzy.inference._rules import ALWAYS, Clause, Compound, Premise, Rule, joined, power_of
 from cfuzzy.sets import MembershipFunction
@@ -30,7 +30,7 @@ def restate_rules(draft: Draft, kinds: dict[str, str]) -> None:
             try:
                 restated += [(line, part) for part in translator.rules(rule, block)]
             except ValueError as error:
-                raise Problem(line, error) from None
+                raise LineError(line, error) from None
         block.rules = restated
 
 
@@ -104,20 +104,22 @@ class _Translator:
             if rule.weight != 1 or clause not in rule.conclusions:
                 raise ValueError(f"{what} the rules that conclude it have no weights or hedges.")
             for method in "conjunction", "disjunction":
-                if method in source.methods and not _settle(block, method, source.methods[method]):
+                if method in source.methods and not _adopt_method(
+                    block, method, source.methods[method]
+                ):
                     raise ValueError(f"{what} the rules that conclude it have the same {method}.")
             self.n_copied += sum(1 for _ in _depths(rule.premise))
             if self.n_copied > MOST_COPIED:
                 raise ValueError(f"{what} that adds at most {MOST_COPIED:,} clauses to the rules.")
         aggregation = self.outputs[clause.variable].methods.get("aggregation", "sum")
         if len(earlier) > 1 and (
-            aggregation == "sum" or not _settle(block, "disjunction", aggregation)
+            aggregation == "sum" or not _adopt_method(block, "disjunction", aggregation)
         ):
             raise ValueError(f"{what} its aggregation is the rules' disjunction.")
         return joined("or", [rule.premise for _, rule in earlier]) if earlier else NEVER
 
 
-def _settle(block: Block, method: str, value: str) -> bool:
+def _adopt_method(block: Block, method: str, value: str) -> bool:
     """Gives a block a method that it has left open, and tells whether it now has that one."""
     return block.methods.setdefault(method, value) == value
 

@@ -12,7 +12,7 @@ from typing import Any
 from cfuzzy._names import suggestion
 from cfuzzy._options import spelled
 from cfuzzy.inference._formats.draft import Draft, DraftVariable
-from cfuzzy.inference._formats.text import END, Problem, Words
+from cfuzzy.inference._formats.text import END, LineError, Words
 from cfuzzy.inference._formats.vocabulary import FUZZYLITE, JFUZZYLOGIC
 from cfuzzy.inference._parser import DEEPEST
 from cfuzzy.inference._rules import Clause, Compound, Premise, Rule, joined
@@ -38,7 +38,7 @@ class RuleReader:
             conclusions.append(self.conclusion(words))
         weight = words.number() if words.accept("with") else 1.0
         if not 0 <= weight <= 1:
-            raise Problem(words.line, f"a rule's weight must be from 0 to 1, not {weight:g}.")
+            raise LineError(words.line, f"a rule's weight must be from 0 to 1, not {weight:g}.")
         words.expect(END, "the end of the rule")
         return Rule(premise, tuple(conclusions), weight)
 
@@ -51,7 +51,7 @@ class RuleReader:
                 alternatives.append(joined("and", operands))
                 operands = []
             elif alternatives and not self.is_dialect_sure:
-                raise Problem(
+                raise LineError(
                     words.line,
                     "the standard reads 'a OR b AND c' as 'a OR (b AND c)', but jFuzzyLogic as "
                     f"'(a OR b) AND c'. Add brackets, or pass {spelled('dialect', 'iec')} or "
@@ -65,7 +65,7 @@ class RuleReader:
 
     def operand(self, words: Words, depth: int) -> Premise:
         if depth > DEEPEST:
-            raise Problem(words.line, f"brackets and NOT may nest at most {DEEPEST} deep.")
+            raise LineError(words.line, f"brackets and NOT may nest at most {DEEPEST} deep.")
         first = words.at
         phrase = tuple(words.words[first : first + 3])
         if phrase in self.known and words.keys[first + 3] in AFTER_CLAUSE:
@@ -88,7 +88,7 @@ class RuleReader:
         if is_bracketed:
             words.expect(")")
         if clause.term == ANY:
-            raise Problem(words.line, "a rule cannot conclude 'any'.")
+            raise LineError(words.line, "a rule cannot conclude 'any'.")
         return clause
 
     def clause(self, words: Words, variables: Mapping[str, DraftVariable], role: str) -> Clause:
@@ -98,10 +98,10 @@ class RuleReader:
         while words.peek() in HEDGES and words.peek(1) not in AFTER_CLAUSE:
             hedges.append(words.take("a hedge").lower())
         if len(hedges) > DEEPEST:
-            raise Problem(words.line, f"a clause may have at most {DEEPEST} hedges.")
+            raise LineError(words.line, f"a clause may have at most {DEEPEST} hedges.")
         if set(hedges) - {"not"} and self.dialect != FUZZYLITE:
             advice = f"Pass {spelled('dialect', 'fuzzylite')}."
-            raise Problem(words.line, f"only fuzzylite has hedges. {advice}")
+            raise LineError(words.line, f"only fuzzylite has hedges. {advice}")
         if self.dialect == FUZZYLITE and "any" not in variable.terms and words.accept("any"):
             return Clause(variable.name, ANY, tuple(hedges))
         term = self.name(words, variable.terms, f"a term of {variable.name!r:.60}")
@@ -113,5 +113,5 @@ class RuleReader:
             return word
         alike = [name for name in names if name.lower() == word.lower()]  # FCL ignores case.
         if len(alike) != 1:
-            raise Problem(line, f"{word!r:.60} is not {role}. {suggestion(word, names)}")
+            raise LineError(line, f"{word!r:.60} is not {role}. {suggestion(word, names)}")
         return alike[0]

@@ -9,7 +9,7 @@ from cfuzzy import sets
 from cfuzzy.inference._cells import find_rise
 from cfuzzy.inference._formats.dialects import FAINTEST
 from cfuzzy.inference._formats.export import Inexpressible
-from cfuzzy.inference._formats.terms import FAR, INF, beside, without_negative_part
+from cfuzzy.inference._formats.terms import FAR, INF, adjacent_number, without_negative_part
 from cfuzzy.inference._formats.vocabulary import Shapes
 from cfuzzy.inference._rules import Clause
 from cfuzzy.inference._variables import Linear, Variable
@@ -35,16 +35,16 @@ def spell(variable: Variable, name: str, traits: ToolTraits) -> tuple[str, list[
     term = variable[name]
     kinds = {kind for kind, _ in traits.shapes.values()}
     if isinstance(term, float):
-        return _worded("constant", [term], traits.shapes)
+        return _word_and_numbers("constant", [term], traits.shapes)
     if isinstance(term, Linear):
-        return _worded("linear", [*term.coefficients, term.constant], traits.shapes)
+        return _word_and_numbers("linear", [*term.coefficients, term.constant], traits.shapes)
     shape, height = _plain(term, variable.range, traits)
     kind, p = ("", []) if shape is None else _numbers(shape, kinds, traits)
     if kind not in kinds:
         raise Inexpressible(f"term {name!r} of {variable.name!r}, which is {term!r:.80}")
     if kind in CORNERED:
         p = _corners(kind, p, variable, traits.needs_slopes)
-    word, p = _worded(kind, p, traits.shapes)
+    word, p = _word_and_numbers(kind, p, traits.shapes)
     if word == "COSINE":
         p[0] /= 2
     return word, p + [height] * (height != 1)
@@ -57,7 +57,7 @@ def spell_invertible(variable: Variable, name: str, traits: ToolTraits) -> tuple
     if lowest > 2 * FAINTEST or highest < 1 - 2 * FAINTEST:
         raise Inexpressible(f"{what} does not go from 0 to 1 within its range", "Widen the range.")
     if is_straight:
-        return _worded("ramp", [start, end], traits.shapes)
+        return _word_and_numbers("ramp", [start, end], traits.shapes)
     if getattr(variable[name], "kind", None) not in INVERTIBLE:
         raise Inexpressible(f"{what} is not a ramp, sigmoid, concave, S or Z curve")
     return spell(variable, name, traits)
@@ -69,12 +69,12 @@ def points(vertices: Sequence[tuple[float, float]]) -> list[tuple[float, float]]
     for x, run in groupby(vertices, lambda vertex: vertex[0]):
         degrees = [degree for _, degree in run]
         top = max(degrees)
-        result += [(beside(x, -1), degrees[0])] * (degrees[0] < top) + [(x, top)]
-        result += [(beside(x, 1), degrees[-1])] * (degrees[-1] < top)
+        result += [(adjacent_number(x, -1), degrees[0])] * (degrees[0] < top) + [(x, top)]
+        result += [(adjacent_number(x, 1), degrees[-1])] * (degrees[-1] < top)
     return result
 
 
-def _worded(kind: str, p: list[float], shapes: Shapes) -> tuple[str, list[float]]:
+def _word_and_numbers(kind: str, p: list[float], shapes: Shapes) -> tuple[str, list[float]]:
     word, places = next((w, places) for w, (ours, places) in shapes.items() if ours == kind)
     return word, [p[places.index(place)] for place in range(len(places))] or p
 
@@ -125,7 +125,7 @@ def _corners(kind: str, p: list[float], variable: Variable, needs_slopes: bool) 
     if p[-1] == INF:
         p[-2:] = FAR, 2 * FAR
     if needs_slopes and p[0] == p[1] and kind != "z_curve":
-        p[0] = beside(p[1], -1)
+        p[0] = adjacent_number(p[1], -1)
     if needs_slopes and p[-1] == p[-2]:
-        p[-1] = beside(p[-2], 1)
+        p[-1] = adjacent_number(p[-2], 1)
     return p

@@ -7,7 +7,7 @@ from typing import Any
 from cfuzzy import sets
 from cfuzzy._names import suggestion
 from cfuzzy.inference._formats.draft import Draft, DraftVariable
-from cfuzzy.inference._formats.text import Problem, at
+from cfuzzy.inference._formats.text import LineError, at
 from cfuzzy.inference._formats.vocabulary import FUZZYLITE, Shapes
 from cfuzzy.inference._variables import Term, linear
 from cfuzzy.sets import MembershipFunction, Shape
@@ -18,7 +18,7 @@ FAR = 1e30  # A corner this far away stands for a shoulder, in tools that need f
 INF = math.inf
 
 
-def beside(x: float, side: int) -> float:
+def adjacent_number(x: float, side: int) -> float:
     """The next number to the left (-1) or right (1), for tools that need distinct corners."""
     return x + side * max(math.ulp(x), 1 / FAR)
 
@@ -27,7 +27,7 @@ def read_term(draft: Draft, line: int, word: str, p: list[float], shapes: Shapes
     spelling = next((key for key in shapes if key.lower() == word.lower()), None)
     if spelling is None:
         advice = suggestion(word, shapes)
-        raise Problem(line, f"the membership function {word!r:.60} is not supported. {advice}")
+        raise LineError(line, f"the membership function {word!r:.60} is not supported. {advice}")
     kind, places = shapes[spelling]
     is_fuzzylite, n_inputs = draft.dialect == FUZZYLITE, len(draft.inputs)
     if kind == "linear" and is_fuzzylite and len(p) == n_inputs:
@@ -35,7 +35,7 @@ def read_term(draft: Draft, line: int, word: str, p: list[float], shapes: Shapes
     count = {"linear": n_inputs + 1, "piecewise_linear": max(2, len(p) // 2 * 2)}.get(kind)
     count = count or len(places)
     if len(p) < count:
-        raise Problem(line, f"{spelling} needs {count} parameters, but has {len(p)}.")
+        raise LineError(line, f"{spelling} needs {count} parameters, but has {len(p)}.")
     has_height = is_fuzzylite and len(p) == count + 1 and kind not in ("constant", "linear")
     if any(p[count:]) and not has_height:  # Old versions of MATLAB pad with zeros.
         ignored = " ".join(f"{value:g}" for value in p[count:])
@@ -67,7 +67,7 @@ def _shape(kind: str, p: list[float], is_fuzzylite: bool) -> MembershipFunction:
         rise, fall = _shape("s_curve", p[:2], is_fuzzylite), _shape("z_curve", p[2:], is_fuzzylite)
         return rise.intersection(fall, "product")
     elif kind == "trapezoid" and p[0] <= p[1] > p[2] <= p[3] and not is_fuzzylite:
-        return _crossed(*p)
+        return _crossed_trapezoid(*p)
     if kind in ("triangle", "trapezoid", "pi_curve", "s_curve", "z_curve"):
         p = _restored(p)
     return make_shape(kind, p)
@@ -80,14 +80,14 @@ def _restored(corners: list[float]) -> list[float]:
         p[:2] = -INF, -INF
     if len(p) == 4 and p[3] >= p[2] >= FAR > p[1]:
         p[2:] = INF, INF
-    if p[0] == beside(p[1], -1):
+    if p[0] == adjacent_number(p[1], -1):
         p[0] = p[1]
-    if p[-1] == beside(p[-2], 1):
+    if p[-1] == adjacent_number(p[-2], 1):
         p[-1] = p[-2]
     return p
 
 
-def _crossed(a: float, b: float, c: float, d: float) -> MembershipFunction:
+def _crossed_trapezoid(a: float, b: float, c: float, d: float) -> MembershipFunction:
     """MATLAB's trapezoid whose sides cross below 1: the lower of the two."""
     if a >= d:
         return sets.piecewise_linear([a], [0])
@@ -114,7 +114,7 @@ def _rise(a: float, b: float) -> Shape:
 
 def _fall(a: float, b: float) -> Shape:
     if a == b:  # MATLAB's is 0 at the step itself.
-        a = b = beside(a, -1)
+        a = b = adjacent_number(a, -1)
     return sets.trapezoid(-INF, -INF, a, b)
 
 

@@ -21,7 +21,7 @@ class Line(NamedTuple):
     text: str
 
 
-class Problem(Exception):
+class LineError(Exception):
     """A line's number, and what is wrong there."""
 
 
@@ -31,7 +31,7 @@ def at(line: int) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError) as error:
-        raise Problem(line, error) from None
+        raise LineError(line, error) from None
 
 
 def read_text(path: str, encoding: str) -> str:
@@ -53,7 +53,7 @@ def one_of(line: int, what: str, word: str, options: Collection[str]) -> str:
     for option in options:
         if option.lower() == word.lower():
             return option
-    raise Problem(line, f"{what} {word!r:.60} is not one of {listed(options)}.")
+    raise LineError(line, f"{what} {word!r:.60} is not one of {listed(options)}.")
 
 
 def numbers(text: str) -> list[float]:
@@ -139,4 +139,4 @@ class Words:
     def fail(self, wanted: str) -> NoReturn:
         word = self.words[self.at]
         found = f"found {word!r:.60}" if word else f"the {self.whole} ends there"
-        raise Problem(self.line, f"expected {wanted}, but {found}.")
+        raise LineError(self.line, f"expected {wanted}, but {found}.")

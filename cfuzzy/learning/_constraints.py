@@ -13,7 +13,7 @@ from cfuzzy.inference._parameters import COEFFICIENT, CONSTANT
 from cfuzzy.inference._variables import Linear
 from cfuzzy.sets._parameters import CORNER, NUMBER, POSITION, SLOPE, WIDTH
 
-Form = dict[int, float]  # Σ factor · parameter; the key ONE holds a constant
+LinearForm = dict[int, float]  # Σ factor · parameter; the key ONE holds a constant
 ONE = -1
 TIE = 1e-6  # A gap below this, in its variable's range, counts as closed.
 
@@ -24,7 +24,7 @@ def span_of(variable: Variable, values: Floats | None = None) -> float:
     return float(np.ptp(ends) or max(abs(ends[0]), 1))
 
 
-class Freedom:
+class Constraints:
     """parameters = start + moves @ step, and gaps @ step + 1 must stay above 0.
 
     A step of 1 is about as large as an input's range, or an output's span. Each gap is relative to
@@ -40,7 +40,7 @@ class Freedom:
         self.ties = [TIE * span_of(variable) for variable in self.variables]
         self.n_inputs, self.fixed = len(system.inputs), fixed.copy()
         self.leaders = np.arange(len(self.start))  # Tied parameters move with the first of them.
-        self.open: list[Form] = []
+        self.open: list[LinearForm] = []
         for index in range(len(self.variables)):
             self.constrain(index, keep_order)
         for i in self.catalog.having(WIDTH, NUMBER, SLOPE):
@@ -78,7 +78,7 @@ class Freedom:
         if index < self.n_inputs:
             self.cover(index, supports, low, high)
 
-    def peak(self, span: range, term: object) -> Form:
+    def peak(self, span: range, term: object) -> LinearForm:
         """The middle of where a term is highest."""
         roles = {i: self.catalog.slots[i].role for i in span}
         places = [i for i, role in roles.items() if role in (CORNER, POSITION, CONSTANT)]
@@ -87,9 +87,9 @@ class Freedom:
             places = [i for i, d in zip(places, degrees, strict=True) if d == degrees.max()]
         return dict.fromkeys(places, 1 / len(places))
 
-    def order(self, index: int, peaks: list[Form]) -> None:
+    def order(self, index: int, peaks: list[LinearForm]) -> None:
         """Terms that begin level with each other may pass each other, but not the rest."""
-        levels: list[list[Form]] = []
+        levels: list[list[LinearForm]] = []
         for peak in sorted(peaks, key=self.value):
             if not levels or self.value(peak) - self.value(levels[-1][-1]) > self.ties[index]:
                 levels.append([])
@@ -99,7 +99,9 @@ class Freedom:
                 for above in upper:
                     self.keep_open(index, below, above)
 
-    def cover(self, index: int, supports: list[list[Form]], reached: Form, high: Form) -> None:
+    def cover(
+        self, index: int, supports: list[list[LinearForm]], reached: LinearForm, high: LinearForm
+    ) -> None:
         """Walks up the range from term to overlapping term, and keeps each overlap."""
         while supports and self.value(reached) < self.value(high):
             here = self.value(reached)
@@ -113,23 +115,23 @@ class Freedom:
             reached = right
         self.keep_covered(index, high, reached)
 
-    def keep_covered(self, index: int, below: Form, above: Form) -> None:
+    def keep_covered(self, index: int, below: LinearForm, above: LinearForm) -> None:
         self.keep_open(index, below, above)
         if abs(self.value(above) - self.value(below)) <= self.ties[index]:  # They touch.
             self.fixed[[i for i in (*below, *above) if i != ONE]] = True
 
-    def keep_open(self, index: int, below: Form, above: Form) -> bool:
+    def keep_open(self, index: int, below: LinearForm, above: LinearForm) -> bool:
         """Keeps one place under another. False if it is not so to begin with."""
         size = self.value(above) - self.value(below)
         if math.isinf(size) or not size > self.ties[index]:
             return size == math.inf
-        gap: Form = defaultdict(float, above)
+        gap: LinearForm = defaultdict(float, above)
         for i, factor in below.items():
             gap[i] -= factor
         self.open.append(gap)
         return True
 
-    def value(self, form: Form) -> float:
+    def value(self, form: LinearForm) -> float:
         return sum(factor * (1 if i == ONE else self.start[i]) for i, factor in form.items())
 
     def list_moves(self) -> Floats:
