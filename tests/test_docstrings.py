@@ -92,7 +92,7 @@ def test_a_class_describes_its_arguments_or_fields(name):
         assert described(cls, "Parameters") - arguments(cls) == set()
 
 
-@pytest.mark.parametrize("name", FUNCTIONS | CLASSES)
+@pytest.mark.parametrize("name", EVERYTHING)
 def test_there_is_an_example(name):
     assert ">>>" in "".join(docstring(EVERYTHING[name])["Examples"])
 

@@ -96,27 +96,60 @@ class Clustering(Predictor):
 
     @property
     def feature_names(self) -> Labels | None:
-        """The names of the columns of `centers`, after a fit to a data frame or to categories."""
+        """The names of the columns of `centers`, after a fit to a data frame or to categories.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> cf.fcm(pd.DataFrame({"age": [0, 1, 9, 10]}), 2).feature_names
+        ('age',)
+        """
         return self._features.names
 
     @property
     def n_iter(self) -> int:
-        """The number of iterations on all rows."""
+        """The number of iterations on all rows.
+
+        Examples
+        --------
+        >>> fit = cf.fcm([0, 1, 9, 10], 2)
+        >>> 1 <= fit.n_iter <= len(fit.history)
+        True
+        """
         return len(self.history) - self._n_searched
 
     @property
     def softness(self) -> float | None:
-        """The softness in use with method "polynomial" (1 - β) or "entropy" (the temperature)."""
+        """The softness in use with method "polynomial" (1 - β) or "entropy" (the temperature).
+
+        Examples
+        --------
+        >>> cf.fcm([0, 1, 9, 10], 2, method="polynomial", softness=0.5).softness
+        0.5
+        """
         return self._model.plain_softness
 
     @property
     def n_clusters(self) -> int:
-        """The number of clusters, c."""
+        """The number of clusters, c.
+
+        Examples
+        --------
+        >>> cf.fcm([0, 1, 9, 10], 2).n_clusters
+        2
+        """
         return len(self.centers)
 
     @property
     def covariances(self) -> Floats | None:
-        """(c, d, d) fuzzy covariances, with metric "mahalanobis" or "gath-geva"."""
+        """(c, d, d) fuzzy covariances, with metric "mahalanobis" or "gath-geva".
+
+        Examples
+        --------
+        >>> X = np.random.default_rng(0).random((100, 3))
+        >>> cf.fcm(X, 2, 2, metric="mahalanobis").covariances.shape
+        (2, 3, 3)
+        """
         if not self._model.has_shapes:
             return None
         covariances, factors = self._model.covariances_of(self._prototypes), self._model.factors
@@ -124,7 +157,15 @@ class Clustering(Predictor):
 
     @property
     def category_shares(self) -> dict[Hashable, dict[Hashable, Floats]]:
-        """`shares[column][category]` is that category's share of each cluster, as a (c,) array."""
+        """`shares[column][category]` is that category's share of each cluster, as a (c,) array.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> table = pd.DataFrame({"age": [0, 1, 9, 10], "plan": ["a", "a", "b", "b"]})
+        >>> cf.fcm(table, 2, categorical="auto").category_shares["plan"]["a"].round(2)
+        array([1., 0.])
+        """
         return self._features.shares(self.centers)
 
     def cores(self, threshold: float = 0.5) -> list[NDArray[np.intp]]:

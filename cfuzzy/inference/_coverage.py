@@ -55,7 +55,15 @@ class Gap(NamedTuple):
 
     @property
     def example(self) -> dict[str, float]:
-        """The middle of the box, ready to pass to the system."""
+        """The middle of the box, ready to pass to the system.
+
+        Examples
+        --------
+        >>> x = cf.Variable("x", (0, 10), {"low": cf.triangle(0, 0, 4)})
+        >>> y = cf.Variable("y", (0, 1), {"on": 1})
+        >>> cf.Sugeno(x, y, [("low", "on")]).coverage_gaps()[0].example
+        {'x': 7.0}
+        """
         return {name: (low + high) / 2 for name, (low, high) in self.region.items()}
 
 

@@ -77,12 +77,28 @@ class Parametric(Definition):
 
     @cached_property
     def inputs(self) -> tuple[Variable, ...]:  # type: ignore[override]
-        """The input variables."""
+        """The input variables.
+
+        Examples
+        --------
+        >>> x, y = (cf.Variable.partition(name, (0, 1), 2) for name in "xy")
+        >>> system = cf.Mamdani(x, y, [("low", "high"), ("high", "low")])
+        >>> [variable.name for variable in system.inputs]
+        ['x']
+        """
         return self._catalog.build(self._values, range(len(self._names)))
 
     @cached_property
     def outputs(self) -> tuple[Variable, ...]:  # type: ignore[override]
-        """The output variables."""
+        """The output variables.
+
+        Examples
+        --------
+        >>> x, y = (cf.Variable.partition(name, (0, 1), 2) for name in "xy")
+        >>> system = cf.Mamdani(x, y, [("low", "high"), ("high", "low")])
+        >>> [variable.name for variable in system.outputs]
+        ['y']
+        """
         catalog = self._catalog
         return catalog.build(self._values, range(len(self._names), len(catalog.variables)))
 

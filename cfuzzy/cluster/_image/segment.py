@@ -74,7 +74,13 @@ class Segmentation:
 
     @property
     def n_clusters(self) -> int:
-        """The number of classes."""
+        """The number of classes.
+
+        Examples
+        --------
+        >>> cf.segment(np.kron(np.eye(2), np.ones((8, 8))), 2).n_clusters
+        2
+        """
         return len(self.centers)
 
     def predict(
