@@ -4,10 +4,10 @@ A stream is the first 300 batches, of at most 100,000 rows in all. "Speed" is th
 ours. "Excess" is how far our objective on those rows lies above that of `fcm` at the same m.
 """
 
-import time
 import warnings
 
 import numpy as np
+from harness import best_seconds
 from real_data import TUNED, UNTOUCHED
 from sklearn.cluster import MiniBatchKMeans
 
@@ -16,18 +16,18 @@ import cfuzzy as cf
 BATCH_ROWS = (32, 1024, 10_000)
 
 
-def seconds(model, batches):
-    start = time.perf_counter()
+def feed(model, batches):
     for batch in batches:
         model.partial_fit(batch)
-    return time.perf_counter() - start
+    return model
 
 
 def compare(X, c, size):
     X = X[: 300 * size]
     batches = np.split(X, range(max(size, c), len(X), size))
-    model = cf.FuzzyCMeans(c)
-    speed = seconds(MiniBatchKMeans(c, random_state=0), batches) / seconds(model, batches)
+    theirs = best_seconds(lambda: feed(MiniBatchKMeans(c, random_state=0), batches))
+    speed = theirs / best_seconds(lambda: feed(cf.FuzzyCMeans(c, random_state=0), batches))
+    model = feed(cf.FuzzyCMeans(c, random_state=0), batches)
     objective = np.sum(model.predict_proba(X) ** model.m_ * model.transform(X) ** 2, dtype=float)
     return speed, objective / cf.fcm(X, c, model.m_, memberships=False).objective - 1
 
@@ -47,7 +47,6 @@ def report(tables):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    compare(np.random.default_rng(0).random((500, 2)), 3, 100)  # Both load their libraries.
     print("Speed and excess for batches of", *BATCH_ROWS, "rows")
     report(TUNED)
     report(UNTOUCHED)

@@ -68,52 +68,57 @@ cdef int keep_weights(Tile* tile, const Sweep* sweep) noexcept nogil:
 
 
 cdef inline void add_run(
-    real* totals, const Medians* medians, const Keyed* items, Py_ssize_t count, Py_ssize_t ahead
+    real* totals, real* n_short, const double* wanting, const Medians* medians, const Keyed* items,
+    Py_ssize_t count, Py_ssize_t ahead,
 ) noexcept nogil:
+    # For each cluster: the run's weight, and how many of its values come before the median.
     cdef Py_ssize_t stride = round_up(medians.model.n_clusters, LANES), i, k_step, k
-    cdef vec total
+    cdef vec total, counted, goal
+    for k in range(stride):
+        totals[k] = <real> wanting[k]
     for k_step in range(ceil_div(stride, LANES)):
         k = k_step * LANES
-        total = vsplat(0)
+        total, counted, goal = vsplat(0), vsplat(0), vload(totals + k)
         for i in range(count):
             prefetch(medians.weights + items[i + ahead].row * stride + k)
             total = total + vload(medians.weights + items[i].row * stride + k)
+            counted = counted + vselect(vless(total, goal), vsplat(1), vsplat(0))
         vstore(totals + k, total)
+        vstore(n_short + k, counted)
 
 
 cdef int find_medians(void* job, Py_ssize_t f, int worker) noexcept nogil:
     cdef const Medians* medians = <const Medians*> job
     cdef const Model* model = medians.model
     cdef Py_ssize_t n = medians.data.n_rows, c = model.n_clusters, d = model.n_features
-    cdef Py_ssize_t stride = round_up(c, LANES), first_step, first, count, i, k, n_found = 0
+    cdef Py_ssize_t stride = round_up(c, LANES), first = 0, count, k, n_found = 0
     cdef const Keyed* items = medians.sorted_values + f * n
-    cdef double* wanting = <double*> allocate(8.0 * (c + stride))  # the weight still to pass
+    cdef double* wanting = new_doubles(3 * stride)  # the weight still to pass
     if wanting == NULL:
         return NO_MEMORY
-    cdef real* totals = <real*> (wanting + c)
+    cdef real* totals = <real*> (wanting + stride)
+    cdef real* n_short = totals + stride
+    clear(wanting, stride)
     for k in range(c):
         wanting[k] = medians.sums[
             k * sums_width(model) + (MOMENTS + d + f if model.missing else <Py_ssize_t> MASS)
         ] / 2
         if wanting[k] == 0:
             wanting[k], n_found = INFINITY, n_found + 1
-    for first_step in range(ceil_div(n, RUN)):
-        first = first_step * RUN
-        if n_found == c:
-            break
+    while first < n and n_found < c:
         count = min(<Py_ssize_t> RUN, n - first)
         while count and isnan(value_of(items[first + count - 1].key)):
             count -= 1
-        add_run(totals, medians, items + first, count, RUN if first + 2 * RUN <= n else 0)
+        add_run(
+            totals, n_short, wanting, medians, items + first, count,
+            RUN if first + 2 * RUN <= n else 0,
+        )
         for k in range(c):
-            if totals[k] < wanting[k]:
-                wanting[k] -= totals[k]
-                continue
-            for i in range(first, first + count):
-                wanting[k] -= medians.weights[items[i].row * stride + k]
-                if wanting[k] <= 0:
-                    medians.centers[k * d + f] = value_of(items[i].key)
-                    wanting[k], n_found = INFINITY, n_found + 1
+            wanting[k] -= totals[k]
+            if n_short[k] < count:
+                medians.centers[k * d + f] = value_of(items[first + <int> n_short[k]].key)
+                wanting[k], n_found = INFINITY, n_found + 1
+        first += RUN
     release(wanting)
     return OK
 
