@@ -5,13 +5,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats, as_numbers, place
 from cfuzzy._core.cluster import binding
 from cfuzzy._options import spelled
 from cfuzzy.cluster._data.features import Features
 from cfuzzy.cluster._data.inputs import transposed_hint
-from cfuzzy.cluster._data.rows import Rows
+from cfuzzy.cluster._data.rows import ArrayRows, Rows
+from cfuzzy.cluster._data.sparse import used_columns
 from cfuzzy.cluster._model import Model
 from cfuzzy.cluster._settings import Settings
 
@@ -106,10 +108,27 @@ def solve(
     centers: Floats | None,
     report: Callable[[bool], object] | None = None,
 ) -> Solution:
-    found = binding.fit(rows, model, settings, centers, report)
+    columns = used_columns(rows) if centers is None and model.factors is None else None
+    if columns is None:
+        found = binding.fit(rows, model, settings, centers, report)
+    else:
+        found = _fit_columns(rows, columns, model, settings, report)
     if isinstance(found[0], str):
         _refuse(found[0], found[1], rows, model)
     return Solution(found[0], found[1], Descent(*found[2]))
+
+
+def _fit_columns(
+    rows: Any, columns: NDArray[np.intp], model: Model, settings: Settings, report: Any
+) -> tuple[Any, ...]:
+    """Centres are 0 in all other columns, of which hashed words leave about a million."""
+    narrow = ArrayRows(rows.X[:, columns], rows.weights)
+    found = binding.fit(narrow, model.replace(n_features=len(columns)), settings, None, report)
+    if isinstance(found[0], str):
+        return found
+    prototypes = np.zeros((model.n_clusters, model.n_features))
+    prototypes[:, columns] = found[1]
+    return found[0].replace(n_features=model.n_features), prototypes, found[2]
 
 
 def warn_of_doubts(

@@ -187,3 +187,15 @@ def test_a_pass_on_every_processor(counts, variant, metric, dtype, unit, c):
     tol = 1e-3 if dtype == "f4" else 1e-9
     assert_allclose(fit.centers, expected.centers, atol=tol * expected.centers.max())
     assert_allclose(fit.memberships, expected.memberships, atol=tol)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("options", [{}, {"noise": "auto"}, {"method": "medoids"}], ids=str)
+def test_columns_without_values_change_nothing(counts, metric, options):
+    places = np.sort(np.random.default_rng(0).choice(100_000, counts.shape[1], replace=False))
+    narrow = sparse.csr_array(counts)
+    hashed = sparse.csr_array((narrow.data, places[narrow.indices], narrow.indptr), (300, 100_000))
+    fit, expected = (cf.fcm(X, 3, metric=metric, **options) for X in (hashed, narrow))
+    assert_allclose(fit.centers[:, places], expected.centers)
+    assert np.count_nonzero(fit.centers) == np.count_nonzero(expected.centers)
+    assert_allclose(fit.predict_memberships(hashed), expected.memberships, atol=1e-9)

@@ -2,25 +2,30 @@
 #
 # A last column keeps each row's distance from that subspace, where centres are pinned at 0. So
 # distances to centres within the subspace stay exact, and with them the m at which centres merge.
+# A row with gaps is projected from the cells it has, scaled up as its partial distances are.
 
 cdef enum:
-    MOST_AXES = 47
+    WIDEST_SKETCH = 48
+    MOST_AXES = 4 * WIDEST_SKETCH
     ROWS_FOR_AXES = 4000
     FEWEST_TURNS = 2
     MOST_TURNS = 8
 
 
 cdef struct Projection:
-    double length  # of the probes
+    double length  # the sketch's unit
+    double step  # from the mean to a probe, in that unit
     real counts[MOST_AXES]  # 1, or 0 for an axis that is zero
     Matrix out  # its data is NULL while the axes are being found
 
 
-cdef Py_ssize_t count_axes(const Model* model) noexcept nogil:
-    # 0 if projecting would not pay.
-    cdef Py_ssize_t count = min(round_up(model.n_clusters + 8, 8) - 1, <Py_ssize_t> MOST_AXES)
-    if model.metric.rotates and not model.missing and model.n_features > 2 * (count + 1):
-        return count
+cdef Py_ssize_t count_axes(const Model* model, Py_ssize_t n_rows) noexcept nogil:
+    # 0 if projecting would not pay. Gaps blur the coordinates, so then it must pay more.
+    cdef Py_ssize_t width = min(round_up(model.n_clusters + 8, 8), <Py_ssize_t> WIDEST_SKETCH)
+    if n_rows <= 4 * width and not model.missing:  # An axis for each costs no more, and is exact.
+        width = n_rows + 1
+    if model.metric.rotates and model.n_features > (8 if model.missing else 2) * width:
+        return width - 1
     return 0
 
 
@@ -31,6 +36,7 @@ cdef int visit_for_projection(Tile* tile, const Sweep* sweep) noexcept nogil:
     cdef Py_ssize_t q = sweep.model.n_clusters - 1, k, b
     cdef vec to_unit = vsplat(1 / (projection.length * projection.length))
     cdef vec total, leftover, y, weight = vsplat(1)
+    cdef double step = projection.step
     sweep.geometry.measure(tile, sweep)
     for b in range(VECTORS):
         if projection.out.data == NULL:
@@ -38,7 +44,7 @@ cdef int visit_for_projection(Tile* tile, const Sweep* sweep) noexcept nogil:
         leftover = total = vload(tile.distances + q * ROWS + b * LANES) * to_unit
         for k in range(q):
             y = vload(tile.distances + k * ROWS + b * LANES) * to_unit
-            y = (total - y + vsplat(projection.counts[k])) * vsplat(0.5)
+            y = (total - y + vsplat(projection.counts[k] * step * step)) * vsplat(0.5 / step)
             leftover = leftover - y * y
             vstore(tile.weights + k * ROWS + b * LANES, y * weight)
         vstore(tile.weights + q * ROWS + b * LANES, vsqrt(vmax(leftover, vsplat(0))))
@@ -77,7 +83,7 @@ cdef void place_probes(
     for k in range(q + 1):
         copy(probes + k * d, sketch.offsets, d)
     for k in range(q):
-        add_multiple(probes + k * d, projection.length, sketch.axes + k * d, d)
+        add_multiple(probes + k * d, projection.step * projection.length, sketch.axes + k * d, d)
         projection.counts[k] = dot(sketch.axes + k * d, sketch.axes + k * d, d) > 0
 
 
@@ -143,14 +149,15 @@ cdef int turn_axes(
 ) noexcept nogil:
     # One step of subspace iteration: each axis becomes Σ w·y·(x - μ), where y is the coordinate.
     # If their variances are `flat`, the leading axes are slow to emerge.
-    cdef double least = INFINITY, most = 0, variance
-    cdef Py_ssize_t q = sweep.model.n_clusters - 1, d = sweep.model.n_features, k
+    cdef double least = INFINITY, most = 0, variance, mass
+    cdef Py_ssize_t q = sweep.model.n_clusters - 1, d = sweep.model.n_features, k, f
     cdef int status = sweep_for_sums(sweep[0], sums, runner)
     if status != OK:
         return status
     for k in range(q):
-        copy(sketch.axes + k * d, sums + MOMENTS, d)
-        add_multiple(sketch.axes + k * d, -sums[MASS], sketch.offsets, d)
+        for f in range(d):
+            mass = sums[MOMENTS + d + f] if sweep.model.missing else sums[MASS]
+            sketch.axes[k * d + f] = sums[MOMENTS + f] - mass * sketch.offsets[f]
         variance = sqrt(dot(sketch.axes + k * d, sketch.axes + k * d, d))
         least, most = fmin(least, variance), fmax(most, variance)
         sums += sums_width(sweep.model)
@@ -162,7 +169,8 @@ cdef int first_axes(
     Sketch* sketch, const Data* rows, const Model* model, Runner* runner
 ) noexcept nogil:
     # Towards some rows.
-    cdef Py_ssize_t d = model.n_features, q = sketch.model.n_features - 1, k
+    cdef Py_ssize_t d = model.n_features, q = sketch.model.n_features - 1, k, f
+    cdef double gap
     cdef Py_ssize_t places[MOST_AXES]
     for k in range(q):
         places[k] = k % rows.n_rows
@@ -170,7 +178,9 @@ cdef int first_axes(
     if status != OK:
         return status
     for k in range(q):
-        add_multiple(sketch.axes + k * d, -1, sketch.offsets, d)
+        for f in range(d):
+            gap = sketch.axes[k * d + f] - sketch.offsets[f]
+            sketch.axes[k * d + f] = 0 if isnan(gap) else gap
     return orthonormalize(sketch.axes, q, d, runner)
 
 
@@ -184,10 +194,11 @@ cdef int project_with(
     cdef Model probing = round_model(model, q + 1)
     cdef Projection projection
     cdef Sweep sweep = new_sweep(rows, &probing, probes, visit_for_projection, &projection)
-    projection.out.data = NULL
+    # Each row sees another part of a probe's s², so with gaps s must be small.
+    projection.out.data, projection.step = NULL, 1 / 256.0 if model.missing else 1
     cdef int status = center_for_projection(sketch, rows, model, &projection.length, runner)
     status = status or first_axes(sketch, rows, model, runner)
-    while status == OK and n_turns < (MOST_TURNS if flat else FEWEST_TURNS):
+    while status == OK and q < rows.n_rows and n_turns < (MOST_TURNS if flat else FEWEST_TURNS):
         place_probes(probes, sketch, d, &projection)
         status = turn_axes(sketch, &sweep, sums, &flat, runner)
         n_turns += 1

@@ -20,15 +20,30 @@ cdef int explained_share(Search* s, const double* prototypes, double* share) noe
 
 
 cdef bint has_leading_axis(
-    const double* variances, Py_ssize_t d, double n_rows, double n_features
+    const real* cells, const Data* data, const double* means, double edge, double* axis
 ) noexcept nogil:
-    # A sketch's axes were fitted to the rows, so its null would keep their correlations. Noise has
-    # no variance far past Marchenko and Pastur's edge.
-    cdef double total = 0
-    cdef Py_ssize_t f
-    for f in range(d):
-        total += variances[f]
-    return variances[0] > 1.5 * total * pow(sqrt(1 / n_rows) + sqrt(1 / n_features), 2)
+    # Whether power iteration finds a direction with more variance than `edge`. The last column is
+    # no coordinate. `axis` has room for two.
+    cdef Py_ssize_t d = data.X.n_columns, i, f, _
+    cdef double* image = axis + d
+    cdef double mass, coordinate
+    clear(axis, d)
+    axis[0] = 1
+    for _ in range(MOST_TURNS):
+        clear(image, d)
+        mass = 0
+        for i in range(data.n_rows):
+            coordinate = 0
+            for f in range(d - 1):
+                coordinate += (cells[i * d + f] - means[f]) * axis[f]
+            coordinate *= row_weight(data, i)
+            mass += row_weight(data, i)
+            for f in range(d - 1):
+                image[f] += coordinate * (cells[i * d + f] - means[f])
+        if dot(axis, image, d) > edge * mass:
+            return True
+        make_unit(axis, image, d)
+    return False
 
 
 cdef int look_for_structure(
@@ -37,22 +52,26 @@ cdef int look_for_structure(
 ) noexcept nogil:
     # Ends the search's use of these rows. Any axes were fitted to n_fitted rows of n_features.
     cdef Py_ssize_t n = s.data.n_rows, d = s.model.n_features, i, f
-    cdef double* means = new_doubles(3.0 * d + <double> padded_rows(n) * d)
+    cdef double* means = new_doubles(4.0 * d + <double> padded_rows(n) * d)
     if means == NULL:
         return NO_MEMORY
     cdef double* variances = means + d
-    cdef real* cells = <real*> (means + 3 * d)
-    cdef double observed = 0, expected = 0
+    cdef real* cells = <real*> (means + 4 * d)
+    cdef double observed = 0, expected = 0, edge
     cdef Matrix rows = s.data.X, out = real_matrix(cells, n, d, True)
     s.model = hard_model(&s.model)
     cdef int status = copy_rows(&s.data, &s.model, &out, s.seeder.runner)
     find_moments(cells, &s.data, d, means, variances, means + 2 * d)
     if s.model.pinned:
-        variances[d - 1] += means[d - 1] * means[d - 1]
-        if has_leading_axis(variances, d, n_fitted, n_features):
+        # A sketch's axes were fitted to the rows, so its null would keep their correlations. Noise
+        # has no variance far past Marchenko and Pastur's edge.
+        edge = means[d - 1] * means[d - 1]
+        for f in range(d):
+            edge += variances[f]
+        edge *= 1.5 * pow(sqrt(1.0 / n_fitted) + sqrt(1.0 / n_features), 2)
+        if has_leading_axis(cells, &s.data, means, edge, means + 2 * d):
             release(means)
             return status
-        variances[d - 1] -= means[d - 1] * means[d - 1]
     status = status or explained_share(s, hard_prototypes, &observed)
     for f in range(d):
         variances[f] = sqrt(12 * fmax(variances[f], 0))
