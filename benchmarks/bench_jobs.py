@@ -74,7 +74,9 @@ def checks(X, c):
 
     def by_silhouette():
         labels = [k_means(X, c).labels_ for c in counts]
-        return [metrics.silhouette_score(X, each, sample_size=3000) for each in labels]
+        some = np.random.default_rng(0).permutation(len(X))[:3000]
+        split = [each[some] for each in labels if np.ptp(each[some])]
+        return [metrics.silhouette_score(X[some], each) for each in split]
 
     def bootstrap():
         rng = np.random.default_rng(0)

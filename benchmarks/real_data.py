@@ -100,8 +100,7 @@ UNTOUCHED = {
     "brick patches": (lambda: patches(skimage.data.brick()), 20),
 }
 
-# For run.py, by size. No default was set on these. The first of each pair of halves showed the
-# sweep where to look, and the second was left untouched.
+# For bench_jobs.py, by size. Slow jobs were profiled on SWEPT; UNSWEPT is only ever reported.
 SWEPT = {
     "tiny": {
         "US arrests": (lambda: scale(table("datasets", "USArrests", slice(1, None))), 4),

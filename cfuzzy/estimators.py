@@ -81,6 +81,10 @@ class FuzzyCMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     feature_names_in_ : ndarray of str
         Their names, if X was a data frame.
 
+    References
+    ----------
+    Bezdek, J. C. (1981). Pattern Recognition with Fuzzy Objective Function Algorithms. Plenum.
+
     Examples
     --------
     >>> model = cf.FuzzyCMeans(2).fit([[0, 0], [1, 0], [9, 9], [10, 9]])

@@ -25,9 +25,9 @@ from cfuzzy.cluster._settings import check_settings, seed_from
 from cfuzzy.cluster._validity.partition import permuted
 from cfuzzy.cluster._validity.sampling import joined
 
-LEAST_SAMPLE, SAMPLE_PER_VECTOR = 1000, 100  # rows
-GROWTH = 4  # of the sample, at most
-SAMPLE_TOL = 1e-3  # A sample is rougher than this anyway.
+LEAST_SAMPLE, SAMPLE_PER_VECTOR = 1000, 50  # rows
+GROWTH = 8  # of the sample, at most
+SAMPLE_TOL = 0.01  # A sample is rougher than this anyway.
 SHIFT = 0.05  # in the clusters' shares, after which the centres are checked on the sample
 SURPRISE = 0.15  # a rise in the objective per row that calls for a fresh fit at once
 # As measured: fitting a sampled row takes about as long as streaming FIT_COST rows, and a call to
@@ -36,7 +36,7 @@ FIT_COST, CALL_COST = 200, 1200
 
 
 def can_stream(metric: object, method: object) -> bool:
-    """Medians and medoids are not sums."""
+    """Running sums give means, but neither medians nor medoids."""
     return binding.METRICS.get(str(metric), {}).get("means", True) and method != "medoids"
 
 
@@ -87,7 +87,7 @@ class Stream:
                 self.sample.offer(X, weights, 2 * weights)
             sums, rows = self.sums, self.sample.rows()
             self._restart_sums(rows)  # for the totals, which were not kept then
-            self._tolerate(rows, self.cost)
+            self._set_cost_limit(rows, self.cost)
             self.sums = sums
 
     def _start(self, X: ArrayLike, sample_weight: ArrayLike | None) -> ArrayRows:
@@ -107,7 +107,7 @@ class Stream:
         except ValueError:  # The whole batch may have enough distinct rows, or names the fault.
             some, self.fit = rows, self._fit(rows, features, init, warn)
         self.prototypes = self.fit._prototypes
-        self._tolerate(some, _cost(some.add_up(self.fit._model, self.prototypes)))
+        self._set_cost_limit(some, _cost(some.add_up(self.fit._model, self.prototypes)))
         self.reviewed_rows = rows.n_rows
         return rows
 
@@ -168,9 +168,10 @@ class Stream:
         if self.cost > self.tolerated_cost * self.weight:
             return True
         if self.n_rows >= 2 * self.reviewed_rows:
-            # Too few rows allow too high an m, so the first full sample is always fitted.
-            filled = 2 * self.reviewed_rows < _least_rows(self.fit._model) <= self.n_rows
-            if filled or self.credit >= min(sample.n_rows, sample.capacity):
+            # Too few rows allow too high an m, so a sample that is still filling is always fitted.
+            full, before = _least_rows(self.fit._model), self.reviewed_rows
+            grown = 2 * before < full and self.n_rows >= min(5 * before, full)
+            if grown or self.credit >= min(sample.n_rows, sample.capacity):
                 return True
         return self._has_drifted(sample)
 
@@ -180,7 +181,8 @@ class Stream:
         shares = _shares(self.sums)
         if self.checked_shares is None:
             self.checked_shares = shares
-        if np.abs(shares - self.checked_shares).sum() < 2 * SHIFT:
+        by_chance = (len(shares) / self.n_rows) ** 0.5
+        if np.abs(shares - self.checked_shares).sum() < 2 * SHIFT + by_chance:
             return False
         self.checked_shares = shares
         rows, model, settled = sample.rows(), self.fit._model, self.prototypes.copy()
@@ -198,14 +200,14 @@ class Stream:
                 rows, features, init if isinstance(init, str) else features.unscaled(centers)
             )
         except ValueError:  # The sample may lack a rare column's only cells, for instance.
-            self._tolerate(rows, self.cost)
+            self._set_cost_limit(rows, self.cost)
             return False
-        better = self._loses_to(fresh, rows, centers)
+        better = self._takes_over(fresh, rows, centers)
         if better:
             self.fit = _in_order_of(fresh, centers)
             self.prototypes = self.fit._prototypes
             self._restart_sums(rows)
-        self._tolerate(rows, self.cost)
+        self._set_cost_limit(rows, self.cost)
         return better
 
     def _fit(
@@ -217,7 +219,7 @@ class Stream:
             arguments["effort"] /= 4
         return fit_rows(rows, features, arguments, check_settings(arguments), warn)
 
-    def _loses_to(self, fresh: Clustering, rows: ArrayRows, centers: Floats) -> bool:
+    def _takes_over(self, fresh: Clustering, rows: ArrayRows, centers: Floats) -> bool:
         """The running fit has seen more rows, so a fresh one must win by more than its luck."""
         model, old = fresh._model, self.fit._model
         if rows.n_rows == self.n_rows or (model.m, model.scale) != (old.m, old.scale):
@@ -237,7 +239,7 @@ class Stream:
         self.scatter = float(weights @ np.fmax(nearest, 0))
         self.sums[:, MASS:] *= rows.n_rows / self.n_rows  # A sample knows less than it weighs.
 
-    def _tolerate(self, fitted: ArrayRows, cost: float) -> None:
+    def _set_cost_limit(self, fitted: ArrayRows, cost: float) -> None:
         rise = SURPRISE + _optimism(fitted, self.fit._model)
         self.tolerated_cost = (cost + rise * abs(cost)) / (self.weight or _weights(fitted).sum())
 

@@ -24,6 +24,7 @@ cdef struct Search:
     Outcome least  # of the best, if n_iter > 0
     double hard_cost  # of the best hard clusters on these rows, once it is needed
     double allowance  # by which fuzzy centres may exceed that
+    double resolution  # the least share of the objective that is worth gaining
     double slack  # in the tests of m, for a sample of the rows that have the last word
     bint confirmed  # whether the last attempt ended at the best optimum so far
     bint ranked  # whether the ranking is that of the best
@@ -40,7 +41,7 @@ cdef int open_search(
     memset(s, 0, sizeof(Search))
     s.data, s.model, s.problem = data[0], model[0], new_problem(source, &s.model, runner)
     s.problem.source.data = s.problem.step.data = &s.data
-    s.problem.searching = True
+    s.problem.searching, s.resolution = True, 2e-4
     s.best = new_doubles(3.0 * size + 3 * (most_clusters + 2) + 4 * n)
     if s.best == NULL:
         return NO_MEMORY
@@ -65,7 +66,7 @@ cdef int descend(
     Search* s, double* prototypes, Py_ssize_t max_iter, Outcome* outcome
 ) noexcept nogil:
     # Far enough to tell optima apart. The caller frees outcome.history.
-    cdef Stopping stopping = Stopping(max_iter, 1e-3, INFINITY, 2e-4, 0, False)
+    cdef Stopping stopping = Stopping(max_iter, 1e-3, INFINITY, s.resolution, 0, False)
     s.model.logarithmic = False
     return solve_problem(&s.problem, &stopping, prototypes, outcome)
 
@@ -81,7 +82,7 @@ cdef int descend_trial(Search* s, Outcome* outcome, bint* better) noexcept nogil
     cdef bint first = s.least.n_iter == 0
     cdef Outcome goal = s.least
     # A likelihood often gains a little by covering the clusters' tails with one wide cluster.
-    cdef double margin = 0.05 if s.model.metric.likelihood else 2e-4
+    cdef double margin = 0.05 if s.model.metric.likelihood else s.resolution
     goal.objective.value -= margin * (goal.unit or goal.objective.value)
     s.problem.to_beat = NULL if first else &goal
     cdef int status = descend(s, s.trial, 60, outcome)
@@ -107,7 +108,7 @@ cdef void adopt_trial(Search* s, const Outcome* outcome) noexcept nogil:
 cdef int attempt(Search* s, bint* improved) noexcept nogil:
     cdef Outcome outcome
     cdef int status = descend_trial(s, &outcome, improved)
-    s.confirmed = not improved[0] and fabs(excess(outcome.objective, &s.least)) < 5e-4
+    s.confirmed = not improved[0] and fabs(excess(outcome.objective, &s.least)) < 2.5 * s.resolution
     if improved[0]:
         adopt_trial(s, &outcome)
     free(outcome.history)

@@ -60,7 +60,10 @@ cdef int open_stages(
     if status != OK or not has_stages(options):
         return status
     status = thin(&rows, model, n_coarse, seed + 2, &stages.coarse_rows, runner)
-    return status or open_search(&stages.coarse, source, &rows, model, most, seed, runner)
+    status = status or open_search(&stages.coarse, source, &rows, model, most, seed, runner)
+    stages.fine.resolution = fmax(stages.fine.resolution, fmin(options.tol, 0.01))
+    stages.coarse.resolution = stages.fine.resolution
+    return status
 
 
 cdef inline bint has_stages(const Options* options) noexcept nogil:
