@@ -11,11 +11,13 @@ from cfuzzy._arrays import Floats, as_numbers, place
 from cfuzzy._core.cluster import binding
 from cfuzzy._options import spelled
 from cfuzzy.cluster._data.features import Features
-from cfuzzy.cluster._data.inputs import transposed_hint
+from cfuzzy.cluster._data.inputs import is_mapped, transposed_hint
 from cfuzzy.cluster._data.rows import ArrayRows, Rows
-from cfuzzy.cluster._data.sparse import used_columns
+from cfuzzy.cluster._data.sparse import has_sparse_cells, used_columns
 from cfuzzy.cluster._model import Model
 from cfuzzy.cluster._settings import Settings
+
+LONG_ROW, MOST_COPIED_BYTES = 100, 2**28
 
 
 class ConvergenceWarning(UserWarning):
@@ -110,7 +112,7 @@ def solve(
 ) -> Solution:
     columns = used_columns(rows) if centers is None and model.factors is None else None
     if columns is None:
-        found = binding.fit(rows, model, settings, centers, report)
+        found = binding.fit(_row_by_row(rows), model, settings, centers, report)
     else:
         found = _fit_columns(rows, columns, model, settings, report)
     if isinstance(found[0], str):
@@ -118,11 +120,21 @@ def solve(
     return Solution(found[0], found[1], Descent(*found[2]))
 
 
+def _row_by_row(rows: Rows) -> Rows:
+    """Data frames are stored by column, where the search would gather long rows cell by cell."""
+    held = rows.whole
+    if held is None or has_sparse_cells(held) or held.n_features < LONG_ROW:
+        return rows
+    if not held.X.flags.f_contiguous or held.X.nbytes > MOST_COPIED_BYTES or is_mapped(held.X):
+        return rows
+    return ArrayRows(np.ascontiguousarray(held.X), held.weights, selection=held.selection)
+
+
 def _fit_columns(
     rows: Any, columns: NDArray[np.intp], model: Model, settings: Settings, report: Any
 ) -> tuple[Any, ...]:
     """Centres are 0 in all other columns, of which hashed words leave about a million."""
-    narrow = ArrayRows(rows.X[:, columns], rows.weights)
+    narrow = ArrayRows(rows.X[:, columns], rows.weights, selection=rows.selection)
     found = binding.fit(narrow, model.replace(n_features=len(columns)), settings, None, report)
     if isinstance(found[0], str):
         return found

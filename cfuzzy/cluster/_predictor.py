@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cfuzzy._arrays import Floats
+from cfuzzy._arrays import Floats, check_fits_memory
 from cfuzzy._options import choice, spelled
 from cfuzzy.cluster._data.features import Features
 from cfuzzy.cluster._data.rows import Rows
@@ -172,7 +172,12 @@ class Predictor:
         """Distances in the kernels' form, and with gaps each row's nearest."""
         outputs = dict.fromkeys([output, "nearest"] if model.missing else [output])
         if model.single and not rows.lazy:
-            found = rows.assign(model, self._prototypes, outputs)
+            given = dict(outputs)
+            if output == "distances":  # Their range is checked below, so float32 will do.
+                shape = rows.n_rows, model.n_clusters
+                check_fits_memory(shape, rows.dtype.itemsize, output)
+                given[output] = np.empty(shape, rows.dtype)
+            found = rows.assign(model, self._prototypes, given)
             if np.fmax.reduce(found[output], axis=None) < FAR_SINGLE:
                 return found
         return rows.assign(model.replace(single=False), self._prototypes, outputs)

@@ -79,3 +79,14 @@ def test_tables_on_their_side_get_a_hint():
         cf.fcm(X.T, 3)
     with pytest.raises(ValueError, match="may need transposing"):
         cf.fcm(X, 3, 2).predict(X.T)
+
+
+def test_a_wide_frame_gives_the_fit_of_its_rows():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 150)) + 3 * rng.normal(size=(4, 150))[np.arange(200) % 4]
+    frame, weights = pd.DataFrame(dict(enumerate(X.T))).add_prefix("g"), rng.random(200)
+    fit, expected = (cf.fcm(rows, 4, sample_weight=weights) for rows in (frame, X))
+    np.testing.assert_array_equal(fit.centers, expected.centers)
+    frame.loc[7, "g120"] = np.inf
+    with pytest.raises(ValueError, match="row 7, column 'g120'"):
+        cf.fcm(frame, 4)

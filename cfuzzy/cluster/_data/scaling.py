@@ -16,6 +16,7 @@ from cfuzzy.cluster._data.rows import ArrayRows, Rows
 from cfuzzy.cluster._model import Model
 
 SCALES = ("z-score", "range", "robust", "rows")
+QUARTILES = np.array([0.25, 0.5, 0.75])
 CELLS_PER_STEP = 65_536  # stay in cache
 NARROW = 32  # Below this many columns, NumPy sums faster down a column than across rows.
 MOST_SORTED_ROWS = 1_000_000  # Quartiles of more rows come from this many.
@@ -121,8 +122,10 @@ def _sums(middle: Floats, unit: Floats, block: ArrayRows, model: Model) -> Float
     """Each column's weight, mean, and sum of squares about the mean."""
     total: Floats = np.zeros((3, block.n_features))
     for cells, weights in _steps(block):
-        add_up = _sparse_sums if is_sparse(cells) else _dense_sums
-        total = _pooled(total, add_up(cells, weights, middle, unit, model.missing))
+        if is_sparse(cells):
+            total = _pooled(total, _sparse_sums(cells, weights, middle, unit))
+        else:
+            total = _pooled(total, _dense_sums(cells, weights, middle, unit, model.missing))
     return total
 
 
@@ -142,7 +145,7 @@ def _dense_sums(X: Any, weights: Floats, middle: Floats, unit: Floats, missing: 
     return np.array([mass, means, np.einsum("i,ij->j", weights, cells)])
 
 
-def _sparse_sums(X: Any, weights: Floats, middle: Floats, unit: Floats, missing: bool) -> Floats:
+def _sparse_sums(X: Any, weights: Floats, middle: Floats, unit: Floats) -> Floats:
     by_column = partial(np.bincount, X.indices, minlength=X.shape[1])
     mass, cell_weights = np.full(X.shape[1], weights.sum()), np.repeat(weights, np.diff(X.indptr))
     cells, zero = (X.data - middle[X.indices]) / unit[X.indices], -middle / unit
@@ -168,7 +171,9 @@ def _quartiles(rows: Rows, model: Model) -> Floats:
     weights = None if held.weights is None else held.weights[chosen]
     if is_sparse(X):
         return _sparse_quartiles(X[chosen], weights)
-    return np.array([_column_quartiles(column[chosen], weights) for column in X.T]).T
+    step = max(MOST_SORTED_ROWS // held.n_rows, 1)
+    strips = (X[chosen, start : start + step] for start in range(0, held.n_features, step))
+    return np.hstack([_dense_quartiles(strip, weights) for strip in strips])
 
 
 def _chosen(block: ArrayRows, share: float) -> Any:
@@ -200,22 +205,31 @@ def _sparse_quartiles(X: Any, weights: Floats | None) -> Floats:
     counts = np.ones(X.shape[0]) if weights is None else weights
     stored = np.bincount(X.indices, np.repeat(counts, np.diff(X.indptr)), X.shape[1])
     for column in np.flatnonzero(stored >= counts.sum() / 8):  # The others' quartiles are 0.
-        quartiles[:, column] = _column_quartiles(columns[:, [column]].toarray()[:, 0], weights)
+        quartiles[:, [column]] = _dense_quartiles(columns[:, [column]].toarray(), weights)
     return quartiles
 
 
-def _column_quartiles(column: NDArray[Any], weights: Floats | None) -> Floats:
-    """Interpolated as numpy.quantile does, with the lightest row counting at least once."""
-    values = column.astype(np.float64)
-    counts = ~np.isnan(values) if weights is None else ~np.isnan(values) & (weights > 0)
+def _dense_quartiles(X: NDArray[Any], weights: Floats | None) -> Floats:
+    """Interpolated as numpy.quantile does. One sort of many columns is far faster than it is."""
+    columns = np.array(X.T, np.float64, order="C")
+    if weights is not None:
+        return np.array([_weighted_quartiles(column, weights) for column in columns]).T
+    columns.sort()  # Gaps come last.
+    ranks = QUARTILES[:, None] * np.maximum(np.count_nonzero(columns == columns, axis=1) - 1, 0)
+    each = np.arange(len(columns))
+    below, above = columns[each, ranks.astype(int)], columns[each, np.ceil(ranks).astype(int)]
+    return np.nan_to_num(below + ranks % 1 * (above - below))
+
+
+def _weighted_quartiles(values: Floats, weights: Floats) -> Floats:
+    """The lightest row counts at least once."""
+    counts = ~np.isnan(values) & (weights > 0)
     if not counts.any():
         return np.zeros(3)
-    if weights is None:
-        return np.quantile(values[counts], [0.25, 0.5, 0.75], overwrite_input=True)
     order = np.argsort(values[counts])
     values, weights = values[counts][order], weights[counts][order].astype(np.float64)
     lightest = max(min(weights.min(), 1), weights.max() * 1e-9)
     ends = np.cumsum(np.maximum(weights / lightest, 1))
     # Each value holds from its first repeat to its last.
     ranks = np.column_stack([np.append(0, ends[:-1]), ends - 1]).ravel()
-    return np.interp(np.array([0.25, 0.5, 0.75]) * ranks[-1], ranks, np.repeat(values, 2))
+    return np.interp(QUARTILES * ranks[-1], ranks, np.repeat(values, 2))
