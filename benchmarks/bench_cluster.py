@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import skfuzzy
-from datasets import blobs
 from fcmeans import FCM
 from harness import Case
+from real_data import pixel_runs
 
 import cfuzzy as cf
 
@@ -65,7 +65,7 @@ def step_cases(X, c, shape):
 def cases(size, rng):
     n = ROWS[size] + int(rng.integers(30))
     for d, c in [(int(rng.integers(2, 6)), 4), (int(rng.integers(20, 50)), 7)]:
-        table, shape = blobs(rng, n, d, c), f"{n}x{d}, c={c}"
+        table, shape = pixel_runs(rng, n, d), f"{n}x{d}, c={c}"
         for dtype, order in ["dC", "fC", "dF", "fF"]:
             X = np.asarray(table, dtype, order)
             label = f"{shape}, {X.dtype} {order}"
@@ -73,7 +73,7 @@ def cases(size, rng):
             yield from step_cases(X, c, label)
         yield case_of("pass, m=1.7", shape, textbook_runs(table, c, 1.7, N_PASSES), N_PASSES)
         yield case_of("pass, m=200", shape, textbook_runs(table, c, 200, N_PASSES), N_PASSES)
-        pixels = np.clip(table * 10 + 128, 0, 255).astype(np.uint8)
+        pixels = (table * 255).round().astype(np.uint8)
         yield case_of("pass, uint8", shape, textbook_runs(pixels, c, 2, N_PASSES), N_PASSES)
         yield case_of("pass, offset", shape, textbook_runs(table + 1e6, c, 2, N_PASSES), N_PASSES)
         yield case_of("default fit", shape, default_runs(table, c))

@@ -5,8 +5,8 @@ A stream's NumPy peer takes the bare mini-batch step: it is given good centres a
 
 import numpy as np
 import skfuzzy
-from bench_validity import blobs
 from harness import Case
+from real_data import pixel_runs
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans, MiniBatchKMeans
 from sklearn.metrics import silhouette_score
@@ -52,7 +52,7 @@ def method_cases(X, shape):
 
 
 def cases(size, rng):
-    X = blobs(rng, ROWS[size], 8, N_CLUSTERS)
+    X = pixel_runs(rng, ROWS[size], 8)
     shape = f"{X.shape} float64"
     peers = {"scikit-fuzzy": lambda: skfuzzy.cmeans(X.T, N_CLUSTERS, 2, 1e-5, 1000, seed=0)}
     yield Case("FuzzyCMeans.fit", shape, lambda: cf.FuzzyCMeans(N_CLUSTERS).fit(X), peers)

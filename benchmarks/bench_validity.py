@@ -6,6 +6,7 @@ Every side starts from the rows and the centres, except scikit-learn's, which is
 import numpy as np
 import skfuzzy
 from harness import Case
+from real_data import pixel_runs
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import entr
 from sklearn import metrics
@@ -15,10 +16,6 @@ import cfuzzy as cf
 
 # Rows for linear jobs, and for the silhouette, whose work is their square.
 ROWS = {"tiny": (150, 150), "usual": (100_000, 4000), "large": (1_000_000, 12_650)}
-
-
-def blobs(rng, n, d, c):
-    return rng.uniform(-10, 10, (c, d))[rng.integers(c, size=n)] + rng.normal(size=(n, d))
 
 
 def plain_index(name, X, V):
@@ -81,13 +78,13 @@ def selection_case(X):
 
 def cases(size, rng):
     n, n_paired = ROWS[size]
-    X = blobs(rng, n, 8, 8)
+    X = pixel_runs(rng, n, 8)
     yield from sum_cases(X, f"{X.shape} float64")
     yield from sum_cases(np.asfortranarray(X, np.float32), f"{X.shape} float32 by column")
     yield Case("schwammle_jensen", f"{X.shape}", lambda: cf.schwammle_jensen(X))
-    yield selection_case(blobs(rng, n, 8, 5))
+    yield selection_case(pixel_runs(rng, n, 8))
 
-    X, wide = blobs(rng, n_paired, 8, 8), blobs(rng, n_paired, 256, 8)
+    X, wide = pixel_runs(rng, n_paired, 8), pixel_runs(rng, n_paired, 256)
     for name in "silhouette", "fuzzy_silhouette", "combined_index", "validity":
         yield pair_case(name, X)
     for rows in wide, wide.astype(np.float32), np.asfortranarray(X):

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 import skfuzzy
-from datasets import blobs
 from fcmeans import FCM, FPCM, GG, GK, PCM, FCMedoids
 from harness import Case
+from real_data import pixel_runs
 from scipy.spatial.distance import cdist
 
 import cfuzzy as cf
@@ -70,7 +70,7 @@ def numpy_missing(X, centers):
 
 def numpy_noise(X, centers):
     for _ in range(PASSES):
-        centers = means(X, pulls_of(cdist(X, centers, "sqeuclidean"), 36))
+        centers = means(X, pulls_of(cdist(X, centers, "sqeuclidean"), 0.25))
 
 
 def numpy_precomputed(D, medoids):
@@ -79,7 +79,7 @@ def numpy_precomputed(D, medoids):
 
 
 def table_cases(X, shape, rng):
-    c, start = 8, X[:8] + 0.1
+    c, start = 8, X[:8] + 0.01
     gappy = X.copy(order="K")
     gappy[rng.random(X.shape) < 0.05] = np.nan
 
@@ -99,7 +99,7 @@ def table_cases(X, shape, rng):
 
     yield case("variants: plain pass", fcmeans(FCM))
     yield case("missing values", numpy(numpy_missing, gappy), gappy, missing="ignore")
-    yield case("noise cluster", numpy(numpy_noise, X), noise=6)
+    yield case("noise cluster", numpy(numpy_noise, X), noise=0.5)
     yield case("pcm", fcmeans(PCM), stages=2, method="pcm")
     # No peer has PFCM. Its forerunner FPCM has no fuzzy stage, so it runs twice.
     peers = {"fuzzy-c-means FPCM": lambda: [fcmeans_passes(FPCM, X, c) for _ in range(2)]}
@@ -140,14 +140,15 @@ def image_cases(shape, rng):
     classes = np.digitize(sum(axis**2 for axis in axes), [0.3, 0.6, 0.9])
     image = (50 + 50 * classes + rng.normal(0, 12, shape)).clip(0, 255).astype(np.uint8)
     name = "×".join(map(str, shape)) + " uint8, c=4"
-    peers = {"scikit-fuzzy": partial(skfuzzy_segment, image)} if len(shape) == 2 else {}
+    is_quick = len(shape) == 2 and image.size < 2e6  # The peer takes minutes on more.
+    peers = {"scikit-fuzzy": partial(skfuzzy_segment, image)} if is_quick else {}
     yield Case("segment, spatial=0", name, partial(cf.segment, image, 4, spatial=0), peers)
     yield Case("segment", name, partial(cf.segment, image, 4), peers)
 
 
 def cases(size, rng):
     n = ROWS[size]
-    X = blobs(rng, n, 8, 8)
+    X = pixel_runs(rng, n, 8)
     yield from table_cases(X, f"{n:,}×8, c=8", rng)
     if size != "large":
         yield from table_cases(np.asfortranarray(X, "f4"), f"{n:,}×8, c=8, float32, F order", rng)

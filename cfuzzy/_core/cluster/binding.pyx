@@ -240,16 +240,18 @@ cdef int call_to_report(void* context, bint searching) noexcept with gil:
 cdef object history_of(const Fitted* fitted, const Model* model):
     # The search's progress, drawn to the scale of the first objective on all rows, and then those.
     cdef const Outcome* outcome = &fitted.outcome
-    cdef Py_ssize_t n_trail = fitted.findings.n_trail, i
+    cdef Py_ssize_t n_history = fitted.findings.n_history, i
     cdef int exponent = frame.objective_exponent(model)
-    history = np.empty(n_trail + outcome.n_iter)
+    history = np.empty(n_history + outcome.n_iter)
     cdef double* values = <double*> address(history)
     for i in range(outcome.n_iter):
-        values[n_trail + i] = unscaled(outcome.history[i], exponent)
-    cdef double first = values[n_trail]
+        values[n_history + i] = unscaled(outcome.history[i], exponent)
+    cdef double first = values[n_history]
     cdef double unit = outcome.unit / model.frame.weight_scale or first
-    for i in range(n_trail):
-        values[i] = first + unit * fitted.findings.trail[i] if 0 < abs(first) < INFINITY else first
+    for i in range(n_history):
+        values[i] = first
+        if 0 < abs(first) < INFINITY:
+            values[i] += unit * fitted.findings.history[i]
     return history
 
 

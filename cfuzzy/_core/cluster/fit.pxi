@@ -103,7 +103,7 @@ cdef int search_sample(Fit* f, double* prototypes) noexcept nogil:
         source.data = &f.sample
         status = search(&source, f.model, &options, prototypes, &f.out.findings, f.runner)
     if options.start != SEARCH or options.possibilistic:
-        f.out.findings.n_trail = 0
+        f.out.findings.n_history = 0
     return status
 
 
@@ -134,7 +134,7 @@ cdef int choose_start(Fit* f) noexcept nogil:
     if status == OK and model.medoids and not model.metric.indexed:
         status = place_on_rows(&f.sample, model, f.out.prototypes, f.runner)
     if status == OK and sits_on_rows(model) and f.options.start == SEARCH:
-        f.out.findings.n_trail = 0
+        f.out.findings.n_history = 0
         status = swap_medoids(&f.sample, model[0], f.out.prototypes, f.runner)
     return status
 
@@ -200,7 +200,7 @@ cdef int descend_fuzzy(Fit* f, double* start) noexcept nogil:
     while status == OK and f.out.n_merged and f.out.outcome.converged and f.options.choose_m:
         if f.options.start == GIVEN_CENTERS or not step_down(model, f.out.findings.spread):
             break
-        f.out.findings.n_trail = 0
+        f.out.findings.n_history = 0
         copy(f.out.prototypes, start, size)
         status = descend_on_all_rows(f)
     return status

@@ -162,7 +162,7 @@ cdef struct Options:
 
 
 cdef enum:
-    TRAIL = 200
+    SEARCH_HISTORY = 200
 
 
 # What the search reports beside its prototypes.
@@ -173,8 +173,8 @@ cdef struct Findings:
     double spread  # of the hard clusters
     bint unresolved  # the sketch was too coarse, and nothing else is set
     bint structureless
-    Py_ssize_t n_trail
-    double trail[TRAIL]  # how far the best objective so far was above the last, as a share
+    Py_ssize_t n_history
+    double history[SEARCH_HISTORY]  # each best objective's excess over the last, as a share
 
 
 # A fit's results. The caller provides the arrays, and frees outcome.history.

@@ -169,7 +169,7 @@ cdef double pace_of(const Outcome* outcome) noexcept nogil:
     return excess(outcome.history[outcome.n_iter - 1 - PACE_STEPS], outcome) / PACE_STEPS
 
 
-cdef bint only_creeps(
+cdef bint gains_too_little(
     const Motion* motion, const Outcome* outcome, const Stopping* stopping
 ) noexcept nogil:
     if outcome.n_iter < stopping.least_iter or motion.on_saddle:
@@ -269,7 +269,7 @@ cdef int iterate(
         settled = stands_still(&descent.motion, descent.current, descent.image, model, stopping.tol)
         if model.metric.shaped:  # Shapes can still turn while the centres stand still.
             settled = settled and fabs(change) <= fmax(stopping.tol, jitter_of(model))
-        settled = settled or only_creeps(&descent.motion, outcome, stopping)
+        settled = settled or gains_too_little(&descent.motion, outcome, stopping)
         outcome.converged = settled and stopping.tol > 0
         if problem.to_beat != NULL:
             if excess(outcome.objective, problem.to_beat) > HORIZON * pace_of(outcome):

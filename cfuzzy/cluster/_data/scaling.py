@@ -171,7 +171,7 @@ def _quartiles(rows: Rows, model: Model) -> Floats:
     weights = None if held.weights is None else held.weights[chosen]
     if is_sparse(X):
         return _sparse_quartiles(X[chosen], weights)
-    step = max(MOST_SORTED_ROWS // held.n_rows, 1)
+    step = max(2 * CELLS_PER_STEP // held.n_rows, 1)
     strips = (X[chosen, start : start + step] for start in range(0, held.n_features, step))
     return np.hstack([_dense_quartiles(strip, weights) for strip in strips])
 

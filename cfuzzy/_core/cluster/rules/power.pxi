@@ -152,7 +152,7 @@ cdef void weigh_by_power(Tile* tile, const Sweep* sweep) noexcept nogil:
     scale_lines(tile.weights, model.n_clusters, factors)
 
 
-cdef vec log2_or_void(vec x) noexcept nogil:
+cdef vec log2_or_minus_infinity(vec x) noexcept nogil:
     return vselect(vless(vsplat(0), x), vlog2(x), vsplat(-INFINITY))
 
 
@@ -164,17 +164,17 @@ cdef void logarithmic_weights(Tile* tile, const Model* model) noexcept nogil:
     powered_ratios(tile.spare, tile.distances, model, False, &rows)
     for b in range(VECTORS):
         r = b * LANES
-        log_weight = log2_or_void(vload(tile.row_weights + r))
-        log_total = log2_or_void(rows.total[b])
+        log_weight = log2_or_minus_infinity(vload(tile.row_weights + r))
+        log_total = log2_or_minus_infinity(rows.total[b])
         for k in range(model.n_clusters):
-            log_ratio = log2_or_void(
+            log_ratio = log2_or_minus_infinity(
                 ratio_to(rows.nearest[b], vload(tile.distances + k * ROWS + r))
             )
             vstore(
                 tile.weights + k * ROWS + r,
                 log_weight + vsplat(model.m) * (log_ratio / vsplat(model.m - 1) - log_total),
             )
-        cost = log2_or_void(rows.nearest[b] * vload(tile.observed + r))
+        cost = log2_or_minus_infinity(rows.nearest[b] * vload(tile.observed + r))
         vstore(
             tile.weights + model.n_clusters * ROWS + r,
             log_weight + cost - vsplat(model.m - 1) * log_total,
@@ -208,7 +208,7 @@ cdef void given_weights(Tile* tile, const Model* model) noexcept nogil:
             u = vload(tile.weights + k * ROWS + r)
             w = vload(tile.row_weights + r)
             if model.logarithmic:
-                u = log2_or_void(w) + vsplat(model.m) * log2_or_void(u)
+                u = log2_or_minus_infinity(w) + vsplat(model.m) * log2_or_minus_infinity(u)
             else:
                 u = w * (u * u if model.m == 2 else power_of(u, model.m))
             vstore(tile.weights + k * ROWS + r, u)

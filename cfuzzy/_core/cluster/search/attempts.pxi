@@ -28,8 +28,8 @@ cdef struct Search:
     double slack  # in the tests of m, for a sample of the rows that have the last word
     bint confirmed  # whether the last attempt ended at the best optimum so far
     bint ranked  # whether the ranking is that of the best
-    Py_ssize_t n_trail  # the objectives on the way to the best
-    Scaled trail[TRAIL]
+    Py_ssize_t n_history  # the objectives on the way to the best
+    Scaled history[SEARCH_HISTORY]
 
 
 cdef int open_search(
@@ -96,11 +96,13 @@ cdef int descend_trial(Search* s, Outcome* outcome, bint* better) noexcept nogil
 cdef void adopt_trial(Search* s, const Outcome* outcome) noexcept nogil:
     cdef Py_ssize_t i
     if s.least.n_iter == 0:
-        s.n_trail = 0
+        s.n_history = 0
     for i in range(outcome.n_iter):
-        if s.n_trail < TRAIL and (s.least.n_iter == 0 or excess(outcome.history[i], &s.least) < 0):
-            s.trail[s.n_trail] = outcome.history[i]
-            s.n_trail += 1
+        if s.n_history == SEARCH_HISTORY:
+            break
+        if s.least.n_iter == 0 or excess(outcome.history[i], &s.least) < 0:
+            s.history[s.n_history] = outcome.history[i]
+            s.n_history += 1
     copy(s.best, s.trial, size_of(s))
     s.least, s.ranked = outcome[0], False
 

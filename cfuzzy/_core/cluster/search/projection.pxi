@@ -8,8 +8,8 @@ cdef enum:
     WIDEST_SKETCH = 48
     MOST_AXES = 4 * WIDEST_SKETCH
     ROWS_FOR_AXES = 4000
-    FEWEST_TURNS = 2
-    MOST_TURNS = 8
+    FEWEST_STEPS = 2  # of power iteration
+    MOST_STEPS = 8
 
 
 cdef struct Projection:
@@ -144,7 +144,7 @@ cdef int center_for_projection(
     return status
 
 
-cdef int turn_axes(
+cdef int iterate_subspace(
     Sketch* sketch, const Sweep* sweep, double* sums, bint* flat, Runner* runner
 ) noexcept nogil:
     # One step of subspace iteration: each axis becomes Σ w·y·(x - μ), where y is the coordinate.
@@ -189,7 +189,7 @@ cdef int project_with(
     double* sums, Runner* runner,
 ) noexcept nogil:
     # The axes come from `rows`.
-    cdef Py_ssize_t d = model.n_features, q = sketch.model.n_features - 1, n_turns = 0
+    cdef Py_ssize_t d = model.n_features, q = sketch.model.n_features - 1, n_steps = 0
     cdef bint flat = False
     cdef Model probing = round_model(model, q + 1)
     cdef Projection projection
@@ -198,10 +198,11 @@ cdef int project_with(
     projection.out.data, projection.step = NULL, 1 / 256.0 if model.missing else 1
     cdef int status = center_for_projection(sketch, rows, model, &projection.length, runner)
     status = status or first_axes(sketch, rows, model, runner)
-    while status == OK and q < rows.n_rows and n_turns < (MOST_TURNS if flat else FEWEST_TURNS):
+    cdef bint spans_all = q >= rows.n_rows
+    while status == OK and not spans_all and n_steps < (MOST_STEPS if flat else FEWEST_STEPS):
         place_probes(probes, sketch, d, &projection)
-        status = turn_axes(sketch, &sweep, sums, &flat, runner)
-        n_turns += 1
+        status = iterate_subspace(sketch, &sweep, sums, &flat, runner)
+        n_steps += 1
     if status != OK:
         return status
     place_probes(probes, sketch, d, &projection)

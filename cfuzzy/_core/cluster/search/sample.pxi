@@ -51,7 +51,7 @@ cdef uint64_t hash_row(
     return mix(total) | 1
 
 
-cdef struct Census:
+cdef struct DistinctRows:
     const Data* data
     const Model* model
     Sample* found
@@ -61,20 +61,20 @@ cdef struct Census:
 
 
 cdef int find_distinct(void* job, Py_ssize_t index, int worker) noexcept nogil:
-    cdef Census* census = <Census*> job
-    cdef Sample* found = census.found
-    cdef Py_ssize_t start = census.next_row, i, slot
+    cdef DistinctRows* distinct = <DistinctRows*> job
+    cdef Sample* found = distinct.found
+    cdef Py_ssize_t start = distinct.next_row, i, slot
     cdef uint64_t key
-    cdef Py_ssize_t count = 1 + <Py_ssize_t> (1e6 / cells_per_row(census.data))
-    census.next_row = min(start + count, census.data.n_rows)
-    for i in range(start, census.next_row):
-        key = hash_row(census.data, census.model, i, census.buffer)
-        slot = key >> 1 & census.mask
-        while census.seen[slot] != 0 and census.seen[slot] != key:
-            slot = (slot + 1) & census.mask
-        if key != 0 and census.seen[slot] == 0:
-            census.seen[slot] = key
-            found.rows[found.n_rows], found.weights[found.n_rows] = i, row_weight(census.data, i)
+    cdef Py_ssize_t count = 1 + <Py_ssize_t> (1e6 / cells_per_row(distinct.data))
+    distinct.next_row = min(start + count, distinct.data.n_rows)
+    for i in range(start, distinct.next_row):
+        key = hash_row(distinct.data, distinct.model, i, distinct.buffer)
+        slot = key >> 1 & distinct.mask
+        while distinct.seen[slot] != 0 and distinct.seen[slot] != key:
+            slot = (slot + 1) & distinct.mask
+        if key != 0 and distinct.seen[slot] == 0:
+            distinct.seen[slot] = key
+            found.rows[found.n_rows], found.weights[found.n_rows] = i, row_weight(distinct.data, i)
             found.n_rows += 1
             if found.n_rows == found.capacity:
                 break
@@ -89,12 +89,14 @@ cdef int distinct_rows(
     cdef uint64_t* seen = <uint64_t*> allocate(8.0 * n_slots + row_buffer_bytes(data))
     if seen == NULL:
         return NO_MEMORY
-    cdef Census census = Census(data, model, found, seen, n_slots - 1, 0, seen + n_slots)
+    cdef DistinctRows distinct = DistinctRows(
+        data, model, found, seen, n_slots - 1, 0, seen + n_slots
+    )
     cdef int status = OK
     memset(seen, 0, n_slots * sizeof(uint64_t))
     found.n_rows = 0
-    while status == OK and found.n_rows < found.capacity and census.next_row < data.n_rows:
-        status = run_tasks(runner, find_distinct, &census, 1, 2e6)
+    while status == OK and found.n_rows < found.capacity and distinct.next_row < data.n_rows:
+        status = run_tasks(runner, find_distinct, &distinct, 1, 2e6)
     release(seen)
     return status
 

@@ -76,4 +76,4 @@ cdef int search_shapes(Search* s, const Model* model) noexcept nogil:
     cdef int status = give_shapes(s, s.best, 4) or start_from(s, s.best)
     if status == OK and has_room_for_pieces(&s.data, model):
         status = propose_best_pieces(s) or attempt(s, &improved)
-    return status or restart(s, s, 2 * (cheapness(s) - 1)) or improve(s, 0, 2 * cheapness(s))
+    return status or restart(s, s, 2 * (spare_effort(s) - 1)) or improve(s, 0, 2 * spare_effort(s))

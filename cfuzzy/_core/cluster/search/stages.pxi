@@ -13,7 +13,7 @@ cdef struct Stages:
     void* fine_rows
 
 
-cdef int thin(
+cdef int subsample(
     Data* data, const Model* model, Py_ssize_t count, uint64_t seed, void** memory, Runner* runner
 ) noexcept nogil:
     # Replaces a sketch's rows by a contiguous sample of about so many, if that saves a third.
@@ -53,13 +53,13 @@ cdef int open_stages(
     if stages.reference.prototypes == NULL:
         return NO_MEMORY
     cdef Py_ssize_t n_fine = findings.n_rows // (1 if model.metric.means else 4)  # for medians
-    cdef int status = thin(&rows, model, n_fine, seed + 1, &stages.fine_rows, runner)
+    cdef int status = subsample(&rows, model, n_fine, seed + 1, &stages.fine_rows, runner)
     status = status or open_search(&stages.fine, source, &rows, model, most, ~seed, runner)
     if status == OK and model.noise > 0:
         status = open_search(&stages.whole, source, &rows, model, c, 0, runner)
     if status != OK or not has_stages(options):
         return status
-    status = thin(&rows, model, n_coarse, seed + 2, &stages.coarse_rows, runner)
+    status = subsample(&rows, model, n_coarse, seed + 2, &stages.coarse_rows, runner)
     status = status or open_search(&stages.coarse, source, &rows, model, most, seed, runner)
     stages.fine.resolution = fmax(stages.fine.resolution, fmin(options.tol, 0.01))
     stages.coarse.resolution = stages.fine.resolution
@@ -214,11 +214,11 @@ cdef int draw_start(Search* s, const Model* model, Start start, double* prototyp
     return status
 
 
-cdef void add_trail(Findings* findings, const Search* s, double offset) noexcept nogil:
+cdef void append_history(Findings* findings, const Search* s, double offset) noexcept nogil:
     cdef Py_ssize_t i
-    for i in range(min(s.n_trail, TRAIL - findings.n_trail)):
-        findings.trail[findings.n_trail] = offset + excess(s.trail[i], &s.least)
-        findings.n_trail += 1
+    for i in range(min(s.n_history, SEARCH_HISTORY - findings.n_history)):
+        findings.history[findings.n_history] = offset + excess(s.history[i], &s.least)
+        findings.n_history += 1
 
 
 cdef int run_stages(Stages* stages, double* prototypes, Findings* findings) noexcept nogil:
@@ -233,10 +233,10 @@ cdef int run_stages(Stages* stages, double* prototypes, Findings* findings) noex
         return status
     model.m, model.softness, findings.spread = s.model.m, s.model.softness, stages.reference.spread
     copy(prototypes, s.best, size_of(s))
-    findings.n_trail = 0
+    findings.n_history = 0
     if options.choose_m:  # The descent began on the coarse rows, and is drawn to the same scale.
-        add_trail(findings, &stages.coarse, excess(s.trail[0], &s.least))
-    add_trail(findings, s, 0)
+        append_history(findings, &stages.coarse, excess(s.history[0], &s.least))
+    append_history(findings, s, 0)
     if options.choose_membership_weight:
         status = choose_membership_weight(&stages.coarse, model, prototypes)
     if options.choose_m and model.m < 2 and has_null(model, &s.data):

@@ -29,7 +29,7 @@ cdef bint has_leading_axis(
     cdef double mass, coordinate
     clear(axis, d)
     axis[0] = 1
-    for _ in range(MOST_TURNS):
+    for _ in range(MOST_STEPS):
         clear(image, d)
         mass = 0
         for i in range(data.n_rows):

@@ -199,6 +199,6 @@ cdef int restart(Search* s, Search* coarse, double count) noexcept nogil:
     return status
 
 
-cdef double cheapness(const Search* s) noexcept nogil:
+cdef double spare_effort(const Search* s) noexcept nogil:
     # From 1 to 4: how many times more attempts a problem this small can afford unnoticed.
     return fmin(fmax(CHEAP_WORK / 20.0 / s.data.n_rows / size_of(s), 1), 4)
