@@ -12,6 +12,7 @@ from cfuzzy._migrations import estimator_pickle
 from cfuzzy._options import choice
 from cfuzzy.cluster import Clustering, fcm, validity
 from cfuzzy.cluster._data.inputs import is_dask, is_mapped, is_sparse, is_stored
+from cfuzzy.cluster._sparse_stream import SparseStream, new_stream
 from cfuzzy.cluster._streaming import Stream, can_stream
 from cfuzzy.cluster._validity.indices import HIGHER_IS_BETTER
 
@@ -161,7 +162,7 @@ class FuzzyCMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         """
         X = self._checked(X, reset=True)
         fit = fcm(X, sample_weight=sample_weight, **self._options())
-        self._stream: Stream | None = None
+        self._stream: Stream | SparseStream | None = None
         return self._keep(fit, fit.memberships, fit.labels)
 
     @available_if(_streams)
@@ -189,8 +190,8 @@ class FuzzyCMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         array([0, 1])
         """
         X = self._checked(X, reset=not self.__sklearn_is_fitted__())
-        stream = getattr(self, "_stream", None) or Stream(
-            self._options(), getattr(self, "clustering_", None)
+        stream = getattr(self, "_stream", None) or new_stream(
+            self._options(), getattr(self, "clustering_", None), X
         )
         with_rows = self.memberships is not False
         fit, results = stream.add(X, sample_weight, with_rows)
@@ -346,7 +347,7 @@ class FuzzyCMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         self.memberships_, self.labels_ = memberships, labels
         self.m_, self.objective_, self.n_iter_ = fit.m, fit.objective, fit.n_iter
         self._n_features_out = fit.n_clusters
-        self.n_features_in_ = len(fit._features.labels)
+        self.n_features_in_ = fit._features.n_columns
         return self
 
     def __setstate__(self, state: dict[str, Any]) -> None:

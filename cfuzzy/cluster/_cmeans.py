@@ -25,6 +25,7 @@ from cfuzzy.cluster._outputs import plan_outputs
 from cfuzzy.cluster._progress import fit_progress
 from cfuzzy.cluster._result import Clustering
 from cfuzzy.cluster._settings import Settings, check_settings
+from cfuzzy.cluster._used_columns import narrowed, used_columns, widened
 
 
 def fcm(
@@ -194,6 +195,10 @@ def fit_rows(
 ) -> Clustering:
     """For callers that open X once, and fit it or a sample of it many times."""
     outputs = plan_outputs(arguments, rows, settings)
+    all_features = features
+    columns = used_columns(rows) if isinstance(arguments["init"], str) else None
+    if columns is not None:
+        rows, features = narrowed(rows, features, columns)
     rows = rows_for(rows, settings)
     unfitted = unfitted_model(rows, settings, features)
     check_sparse_options(rows, unfitted)
@@ -204,7 +209,8 @@ def fit_rows(
         warn_of_doubts(solution, rows, unfitted, settings, stacklevel=4)
     labels = RowLabels.of(arguments["X"])
     labels = labels if outputs else labels.without_rows()
-    return _result(solution, rows, features, settings, outputs, labels)
+    fit = _result(solution, rows, features, settings, outputs, labels)
+    return fit if columns is None else widened(fit, columns, all_features)
 
 
 def _medoid_numbers(solution: Solution, rows: Rows) -> NDArray[np.intp] | None:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cfuzzy._arrays import Floats, as_numbers, place
 from cfuzzy._core.cluster import binding
@@ -13,7 +12,7 @@ from cfuzzy._options import spelled
 from cfuzzy.cluster._data.features import Features
 from cfuzzy.cluster._data.inputs import is_mapped, transposed_hint
 from cfuzzy.cluster._data.rows import ArrayRows, Rows
-from cfuzzy.cluster._data.sparse import has_sparse_cells, used_columns
+from cfuzzy.cluster._data.sparse import has_sparse_cells
 from cfuzzy.cluster._model import Model
 from cfuzzy.cluster._settings import Settings
 
@@ -110,11 +109,7 @@ def solve(
     centers: Floats | None,
     report: Callable[[bool], object] | None = None,
 ) -> Solution:
-    columns = used_columns(rows) if centers is None and model.factors is None else None
-    if columns is None:
-        found = binding.fit(_row_by_row(rows), model, settings, centers, report)
-    else:
-        found = _fit_columns(rows, columns, model, settings, report)
+    found = binding.fit(_row_by_row(rows), model, settings, centers, report)
     if isinstance(found[0], str):
         _refuse(found[0], found[1], rows, model)
     return Solution(found[0], found[1], Descent(*found[2]))
@@ -128,19 +123,6 @@ def _row_by_row(rows: Rows) -> Rows:
     if not held.X.flags.f_contiguous or held.X.nbytes > MOST_COPIED_BYTES or is_mapped(held.X):
         return rows
     return ArrayRows(np.ascontiguousarray(held.X), held.weights, selection=held.selection)
-
-
-def _fit_columns(
-    rows: Any, columns: NDArray[np.intp], model: Model, settings: Settings, report: Any
-) -> tuple[Any, ...]:
-    """Centres are 0 in all other columns, of which hashed words leave about a million."""
-    narrow = ArrayRows(rows.X[:, columns], rows.weights, selection=rows.selection)
-    found = binding.fit(narrow, model.replace(n_features=len(columns)), settings, None, report)
-    if isinstance(found[0], str):
-        return found
-    prototypes = np.zeros((model.n_clusters, model.n_features))
-    prototypes[:, columns] = found[1]
-    return found[0].replace(n_features=model.n_features), prototypes, found[2]
 
 
 def warn_of_doubts(

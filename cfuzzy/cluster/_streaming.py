@@ -22,6 +22,7 @@ from cfuzzy.cluster._model import EXPONENT, MASS, MOMENTS, Model
 from cfuzzy.cluster._reservoir import Reservoir
 from cfuzzy.cluster._result import Clustering
 from cfuzzy.cluster._settings import check_settings, seed_from
+from cfuzzy.cluster._used_columns import widened
 from cfuzzy.cluster._validity.partition import permuted
 from cfuzzy.cluster._validity.sampling import joined
 
@@ -78,6 +79,16 @@ class Stream:
                 results = rows.assign(self.fit._model, self.prototypes, outputs)
         return self._publish(), results
 
+    def add_columns(self, count: int) -> None:
+        """For sparse rows with no scaling: more columns, in which all rows so far were 0."""
+        d = self.fit._model.n_features
+        self.fit = widened(self.fit, np.arange(d), Features(d + count))
+        self.prototypes = np.pad(self.prototypes, ((0, 0), (0, count)))
+        if self.sums is not None:
+            self.sums = np.pad(self.sums, ((0, 0), (0, count)))
+        for part in self.sample.parts if self.sample else ():
+            part.X.resize(part.X.shape[0], d + count)
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         attributes, held = stream_pickle(state)
         vars(self).update(attributes)
@@ -96,7 +107,7 @@ class Stream:
         settings = check_settings(arguments)
         opened, features = open_to_fit(arguments, settings)
         model = unfitted_model(opened, settings, features)
-        rows = some = _in_one_array(opened, model)
+        rows = some = in_one_array(opened, model)
         self.sample = Reservoir(_least_rows(model), settings.seed)
         if rows.n_rows > self.sample.capacity:
             chosen = self.sample.random.choice(rows.n_rows, self.sample.capacity, replace=False)
@@ -112,7 +123,7 @@ class Stream:
         return rows
 
     def _open(self, X: ArrayLike, sample_weight: ArrayLike | None) -> ArrayRows:
-        rows = _in_one_array(self.fit._open(X, sample_weight), self.fit._model)
+        rows = in_one_array(self.fit._open(X, sample_weight), self.fit._model)
         check_sparse_options(rows, self.fit._model)
         if not self.fit._model.missing and self.fit._model_for(rows).missing:
             raise ValueError(
@@ -259,7 +270,7 @@ class Stream:
         )
 
 
-def _in_one_array(rows: Rows, model: Model) -> ArrayRows:
+def in_one_array(rows: Rows, model: Model) -> ArrayRows:
     return rows.map_reduce(lambda block, _: block, joined, model)
 
 

@@ -118,7 +118,7 @@ class ClosureTree:
 
     def _broken_links(self, level: float) -> NDArray[np.bool_]:
         """The links that the cut at a level breaks."""
-        links = np.append(self.links, 1.0).astype(np.float64, copy=False)
+        links = np.append(self.links.astype(np.float64, copy=False), 1.0)
         nearest = float(links[abs(links - level).argmin()])
         if abs(nearest - level) <= min(_PRINTED, level / 1000):
             level = min(level, nearest)

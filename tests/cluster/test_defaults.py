@@ -201,3 +201,34 @@ def test_wide_rows_with_gaps_find_their_groups():
     X, groups, _ = textbook.blobs(600, 400, 6)
     X[np.random.default_rng(0).random(X.shape) < 0.3] = np.nan
     assert adjusted_rand_score(groups, cf.fcm(X, 6, missing="ignore").labels) == 1
+
+
+def test_rows_that_each_lack_whole_blocks_of_columns():
+    rng = np.random.default_rng(0)
+    centers = rng.normal(size=(10, 300))
+    X = centers[np.arange(3000) % 10] + rng.normal(size=(3000, 300))
+    X[:, 15:][np.arange(285) // 95 != rng.integers(3, size=(3000, 1))] = np.nan
+    fit = cf.fcm(X, 10, missing="ignore")
+    assert fit.objective < 1.02 * cf.fcm(X, 10, fit.m, missing="ignore", init=centers).objective
+
+
+def test_many_clusters_of_real_structure_draw_no_warning():
+    X = datasets.make_blobs(20_000, 4, centers=100, cluster_std=0.3, random_state=0)[0]
+    assert cf.fcm(X, 200).m < 2
+
+
+def test_constant_columns_do_not_hide_that_there_is_no_structure():
+    X = np.pad(np.random.default_rng(0).normal(size=(500, 50)), ((0, 0), (0, 1000)))
+    with pytest.warns(cf.NoStructureWarning):
+        cf.fcm(X, 3)
+
+
+@pytest.mark.parametrize("n_rows", [1, 3, 70])
+@pytest.mark.parametrize("column", [0, 150, 202])
+def test_a_bad_cell_in_long_new_rows_is_named(variant, n_rows, column):
+    X = textbook.blobs(70, 203, 2)[0]
+    fit, new = cf.fcm(X, 2), X[:n_rows].copy()
+    assert_allclose(fit.distances(new), cdist(new, fit.centers))
+    new[-1, column] = np.inf
+    with pytest.raises(ValueError, match=f"row {n_rows - 1}, column {column}"):
+        fit.predict(new)

@@ -41,6 +41,7 @@ def test_import_needs_only_numpy(tmp_path):
         import cfuzzy
         new = [sys.modules[name] for name in set(sys.modules) - before]
         packages = {module.__name__.split(".")[0] for module in new if hasattr(module, "__file__")}
+        packages -= {"_missing_stdlib_info"}  # CPython 3.15 loads it, but does not list it.
         print(*packages - sys.stdlib_module_names - {"numpy"})
     """
     assert python(code, tmp_path).stdout.split() == ["cfuzzy"]

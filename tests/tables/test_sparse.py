@@ -1,5 +1,6 @@
 """Sparse rows give the answers of dense ones."""
 
+import pickle
 import tracemalloc
 
 import anndata
@@ -189,13 +190,51 @@ def test_a_pass_on_every_processor(counts, variant, metric, dtype, unit, c):
     assert_allclose(fit.memberships, expected.memberships, atol=tol)
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
-@pytest.mark.parametrize("options", [{}, {"noise": "auto"}, {"method": "medoids"}], ids=str)
-def test_columns_without_values_change_nothing(counts, metric, options):
+def spread_out(counts):
     places = np.sort(np.random.default_rng(0).choice(100_000, counts.shape[1], replace=False))
     narrow = sparse.csr_array(counts)
     hashed = sparse.csr_array((narrow.data, places[narrow.indices], narrow.indptr), (300, 100_000))
+    return narrow, hashed, places
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("options", [{}, {"noise": "auto"}, {"method": "medoids"}], ids=str)
+def test_columns_without_values_change_nothing(counts, metric, options):
+    narrow, hashed, places = spread_out(counts)
     fit, expected = (cf.fcm(X, 3, metric=metric, **options) for X in (hashed, narrow))
     assert_allclose(fit.centers[:, places], expected.centers)
     assert np.count_nonzero(fit.centers) == np.count_nonzero(expected.centers)
     assert_allclose(fit.predict_memberships(hashed), expected.memberships, atol=1e-9)
+
+
+@pytest.mark.parametrize("scale", [None, "z-score", "robust"])
+def test_selection_among_mostly_empty_columns(counts, scale):
+    narrow, hashed, places = spread_out(counts)
+    found, expected = (cf.select_clusters(X, [2, 3, 4], scale=scale) for X in (hashed, narrow))
+    assert_allclose(found.table["silhouette"], expected.table["silhouette"])
+    for fit, same in zip((found.best, *found.fits), (expected.best, *expected.fits), strict=True):
+        assert_allclose(fit.centers[:, places], same.centers)
+        assert_allclose(fit.distances(hashed), same.distances(narrow))
+
+
+def test_a_bad_cell_among_empty_columns_is_named(counts):
+    _, hashed, _ = spread_out(counts)
+    hashed.data[0] = np.nan
+    message = f"row 0, column {hashed.indices[0]}"
+    with pytest.raises(ValueError, match=message):
+        cf.fcm(hashed, 3)
+    with pytest.raises(ValueError, match=message):
+        cf.FuzzyCMeans(3).partial_fit(hashed)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_a_stream_takes_in_words_that_come_late(counts, metric):
+    counts[:100, 20:] = 0
+    _, hashed, _ = spread_out(counts)
+    model = cf.FuzzyCMeans(3, 1.2, metric=metric)
+    for batch in hashed[:50], hashed[50:100], hashed[100:130].toarray(), hashed[130:]:
+        model = pickle.loads(pickle.dumps(model.partial_fit(batch)))
+    expected = cf.fcm(hashed, 3, 1.2, metric=metric)
+    assert cf.compare(model.predict(hashed), expected.labels).adjusted_rand > 0.95
+    assert_array_equal(model.cluster_centers_.any(axis=0), expected.centers.any(axis=0))
+    assert_allclose(model.memberships_, model.predict_proba(hashed[130:]), atol=1e-9)

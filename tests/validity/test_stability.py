@@ -15,7 +15,7 @@ BLOBS = make_blobs(150, centers=[[10, 0], [0, 10], [-10, -10]], random_state=0)[
 def test_it_agrees_with_a_plain_bootstrap():
     fit, rng, found = cf.fcm(IRIS, 5, 2), np.random.default_rng(1), []
     for _ in range(150):
-        rows = rng.integers(150, size=150)
+        rows = np.unique(rng.integers(150, size=150))  # as fpc does
         again = cf.fcm(IRIS[rows], 5, 2, effort=0.3, random_state=rng)
         old, new = np.eye(5)[fit.labels[rows]], np.eye(5)[again.labels]
         both = old.T @ new
@@ -108,3 +108,9 @@ def test_a_resample_may_lack_a_cluster():
 def test_bad_input(X, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         cf.stability(X, **{"fit": cf.fcm(IRIS, 3)} | options)
+
+
+def test_clear_groups_of_few_wide_rows_are_stable():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40, 2000)) + 0.4 * rng.normal(size=(4, 2000))[np.arange(40) % 4]
+    assert cf.stability(X, cf.fcm(X, 4), 20).jaccard.min() > 0.95

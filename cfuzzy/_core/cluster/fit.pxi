@@ -90,13 +90,20 @@ cdef int search_sketch(Fit* f, const Options* options, double* prototypes) noexc
     return status
 
 
+cdef Py_ssize_t count_varying_columns(const Fit* f) noexcept nogil:
+    cdef Py_ssize_t d = f.model.n_features, count = 0, j
+    for j in range(d):
+        count += f.out.bounds[j] < f.out.bounds[d + j]
+    return max(count, 1)
+
+
 cdef int search_sample(Fit* f, double* prototypes) noexcept nogil:
     cdef Source source = f.source[0]
     cdef Options options = f.options[0]
     cdef int status = get_sample(f)
     if options.start == SEARCH and options.effort == 0:
         options.start = KMEANS_PLUS_PLUS
-    f.out.findings.n_features, f.out.findings.n_rows = f.model.n_features, rows_to_search(f)
+    f.out.findings.n_features, f.out.findings.n_rows = count_varying_columns(f), rows_to_search(f)
     f.out.findings.is_thorough = source.data == NULL or source.data.n_rows > 6 * f.sample.n_rows
     status = status or search_sketch(f, &options, prototypes)
     if status == OK and f.out.findings.unresolved:

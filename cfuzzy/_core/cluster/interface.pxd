@@ -167,7 +167,7 @@ cdef enum:
 
 # What the search reports beside its prototypes.
 cdef struct Findings:
-    Py_ssize_t n_features  # on entry: of the rows that the sketch stands for
+    Py_ssize_t n_features  # on entry: those that vary in the rows that the sketch stands for
     Py_ssize_t n_rows  # on entry: about how many to search
     bint is_thorough  # on entry: the data are so large that a longer search costs little
     double spread  # of the hard clusters

@@ -43,10 +43,13 @@ class Features:
         return self.columns if self.encoder is None else self.encoder.feature_names(self.labels)
 
     @property
+    def n_columns(self) -> int:
+        return self.n_features if self.encoder is None else len(self.encoder.categories)
+
+    @property
     def labels(self) -> Labels:
         """The names of the user's columns, or their positions."""
-        count = self.n_features if self.encoder is None else len(self.encoder.categories)
-        return self.columns or tuple(range(count))
+        return self.columns or tuple(range(self.n_columns))
 
     @property
     def measuring(self) -> dict[str, Any]:

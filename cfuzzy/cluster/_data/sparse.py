@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cfuzzy._arrays import Labels, place
 from cfuzzy._core.cluster import binding
@@ -66,15 +65,6 @@ def stacked(parts: list[Any]) -> Any:
 
 def has_sparse_cells(rows: Any) -> bool:
     return rows.whole is not None and is_sparse(rows.whole.X)
-
-
-def used_columns(rows: Any) -> NDArray[np.intp] | None:
-    """The columns that hold a value, if the rows are sparse and most columns hold none."""
-    if not has_sparse_cells(rows):
-        return None
-    used = np.zeros(rows.n_features, bool)
-    used[rows.X.indices] = True
-    return np.flatnonzero(used) if 0 < 2 * used.sum() < len(used) else None
 
 
 def check_sparse_options(rows: Any, model: Model) -> None:

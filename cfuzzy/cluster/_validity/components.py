@@ -30,13 +30,18 @@ def principal_axes(points: Points, weights: Floats, count: int) -> tuple[Floats,
     """The mean, up to `count` directions as columns, and each one's share of the variance."""
     weights = weights / weights.sum()
     mean = weights @ points
-    # Sparse rows stay sparse, so their mean is taken off each product instead.
-    rows, offset = (points, mean) if is_sparse(points) else (points - mean, 0 * mean)
+    if is_sparse(points):  # They stay sparse, so their mean is taken off each product instead.
+        used = np.union1d(points.indices, np.arange(min(count, len(mean))))
+        rows, offset = points[:, used], mean[used]
+    else:
+        used, rows, offset = np.arange(len(mean)), points - mean, 0 * mean
 
     def covariance(vectors: Floats) -> Floats:
         return rows.T @ (weights[:, None] * (rows @ vectors - offset @ vectors))
 
-    variances, directions = _leading(covariance, len(mean), count)
+    variances, leading = _leading(covariance, len(used), count)
+    directions = np.zeros((len(mean), len(variances)))
+    directions[used] = leading
     total = weights @ squared_lengths(rows) - offset @ offset
     return mean, directions, variances / (total or 1)
 

@@ -17,6 +17,7 @@ from cfuzzy.cluster._fitting import rows_for
 from cfuzzy.cluster._progress import progress_bar
 from cfuzzy.cluster._result import Clustering
 from cfuzzy.cluster._settings import MAX_CLUSTERS, Settings, check_m, check_settings, seed_from
+from cfuzzy.cluster._used_columns import narrowed, used_columns, widened
 from cfuzzy.cluster._validity.candidates import fit_candidates, fuzziness
 from cfuzzy.cluster._validity.indices import FROM_LABELS, HIGHER_IS_BETTER
 from cfuzzy.cluster._validity.partition import METRICS
@@ -148,7 +149,10 @@ def select_clusters(
     options["random_state"] = seed_from(options.get("random_state", 0))
     arguments = with_defaults(X, 2, "auto", sample_weight=sample_weight, **options)
     settings = check_settings(arguments)
-    all_rows, features = open_to_fit(arguments, settings)
+    all_rows, all_features = open_to_fit(arguments, settings)
+    features, columns = all_features, used_columns(all_rows)
+    if columns is not None:
+        all_rows, features = narrowed(all_rows, features, columns)
     if n_clusters is None:
         n_clusters = range(2, max(count_distinct(all_rows, settings.metric, USUAL_MOST), 2) + 1)
     grid = _grid(n_clusters, m)
@@ -184,6 +188,8 @@ def select_clusters(
     c, given_m = grid[winner]
     level = {"m": given_m} if index in FROM_LABELS else fuzziness(fits[winner])
     best = fit(all_rows, True, n_clusters=c, memberships=memberships, progress=progress, **level)
+    if columns is not None:
+        best, *fits = (widened(found, columns, all_features) for found in (best, *fits))
     sample_size = rows.n_rows if is_sample else None
     return Selection(best, table, index, tuple(fits), sample_size, is_structured)
 

@@ -32,8 +32,8 @@ from cfuzzy.cluster._validity.space import Points
 # Hennig's readings of the Jaccard index.
 STABLE, DOUBTFUL, DISSOLVED = 0.75, 0.6, 0.5
 MAX_RESAMPLES = 100_000
-# Only labels are read, and they settle long before the objective's last digits.
-QUICK_FIT = {"effort": 0.3, "tol": 0.01, "n_threads": 1}
+# Only labels are read, and they settle early. A larger tol would coarsen the search, and bias them.
+QUICK_FIT = {"effort": 0.3, "tol": 2e-4, "n_threads": 1}
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -194,9 +194,12 @@ def _resample(
     options: dict[str, Any],
     rng: np.random.Generator,
 ) -> Floats:
-    """Each cluster's Jaccard index in one resample. A row drawn twice gets twice the weight."""
+    """Each cluster's Jaccard index in one resample."""
     owners = np.repeat(np.arange(len(repeats)), repeats)
-    draws = np.bincount(owners[rng.integers(len(owners), size=len(owners))])
+    # An observation drawn twice counts once, or among many features it would win its own centre.
+    is_drawn = np.zeros(len(owners), bool)
+    is_drawn[rng.integers(len(owners), size=len(owners))] = True
+    draws = np.bincount(owners[is_drawn])
     drawn = np.flatnonzero(draws)
     weights = weights[drawn] * draws[drawn] / repeats[drawn]
     rows = points[np.ix_(drawn, drawn)] if options["metric"] == "precomputed" else points[drawn]

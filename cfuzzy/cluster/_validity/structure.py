@@ -113,7 +113,7 @@ def _unexplained(
     c = count_distinct(ArrayRows(rows), "euclidean", c)
     options = {
         "effort": 0.3,
-        "tol": 0.01,
+        "tol": 2e-4,
         "memberships": False,
         "n_threads": 1,
         "random_state": rng,

@@ -96,7 +96,7 @@ cdef void wide_distances(Tile* tile, const Model* model, const real* centers) no
         features[k] = round_up(d, LANES) - LANES + k - d
     cdef vmask last = vless(vload(features), vsplat(0))
     provide_rows(tile, d, c)
-    for r_step in range(ceil_div(ROWS, BLOCK)):
+    for r_step in range(ceil_div(tile.n_rows, BLOCK)):
         r = r_step * BLOCK
         rows, k = tile.by_row + r * tile.by_row_stride, 0
         while k + 4 <= c:
@@ -107,6 +107,7 @@ cdef void wide_distances(Tile* tile, const Model* model, const real* centers) no
             k += 2
         if k < c:
             wide_block(tile, rows, centers + k * width, d, tile.distances + k * ROWS + r, 1, last)
+    pad_lines(tile.distances, c, tile.n_rows)
 
 
 cdef void measure_euclidean(Tile* tile, const Sweep* sweep) noexcept nogil:

@@ -19,14 +19,25 @@ cdef struct Projection:
     Matrix out  # its data is NULL while the axes are being found
 
 
-cdef Py_ssize_t count_axes(const Model* model, Py_ssize_t n_rows) noexcept nogil:
+cdef bint has_many_gaps(const Data* sample) noexcept nogil:
+    # More than a tenth of the cells, judged by the first of its shuffled rows.
+    cdef Py_ssize_t n = min(sample.n_rows, 64), d = sample.X.n_columns, n_gaps = 0, i, f
+    for i in range(n):
+        for f in range(d):
+            n_gaps += isnan(read_cell(&sample.X, row_number(sample, i), f)) != 0
+    return 10 * n_gaps > n * d
+
+
+cdef Py_ssize_t count_axes(const Model* model, const Data* sample) noexcept nogil:
     # 0 if projecting would not pay. Gaps blur the coordinates, so then it must pay more.
     cdef Py_ssize_t width = min(round_up(model.n_clusters + 8, 8), <Py_ssize_t> WIDEST_SKETCH)
-    if n_rows <= 4 * width and not model.missing:  # An axis for each costs no more, and is exact.
-        width = n_rows + 1
-    if model.metric.rotates and model.n_features > (8 if model.missing else 2) * width:
-        return width - 1
-    return 0
+    if not model.metric.rotates:
+        return 0
+    if model.missing:
+        return width - 1 if model.n_features > 8 * width and not has_many_gaps(sample) else 0
+    if sample.n_rows <= 4 * width:  # An axis for each row costs no more, and is exact.
+        width = sample.n_rows + 1
+    return width - 1 if model.n_features > 2 * width else 0
 
 
 cdef int visit_for_projection(Tile* tile, const Sweep* sweep) noexcept nogil:

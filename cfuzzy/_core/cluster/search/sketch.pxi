@@ -105,7 +105,7 @@ cdef int open_sketch(
     Sketch* sketch, const Data* sample, const Model* model, Runner* runner
 ) noexcept nogil:
     # Whatever the status, the caller closes it.
-    cdef Py_ssize_t d = model.n_features, n = sample.n_rows, q = count_axes(model, n), i
+    cdef Py_ssize_t d = model.n_features, n = sample.n_rows, q = count_axes(model, sample), i
     cdef Py_ssize_t width = n if model.metric.indexed else q + 1 if q else d
     sketch.cells = <float*> allocate(4.0 * padded_rows(n) * width)
     sketch.offsets = new_doubles((3.0 + q) * d)

@@ -1,7 +1,8 @@
 # Whether clusters that needed a low m are any better than those of structureless data.
 #
 # As in the gap statistic (Tibshirani, Walther and Hastie), the null is uniform, here with each
-# column's own mean and variance. Real clusters explain a clearly larger share of the cost.
+# column's own mean and variance. In real clusters, the ratio of the cost explained to the cost
+# left (Calinski and Harabasz's) is clearly larger.
 
 cdef bint has_null(const Model* model, const Data* data) noexcept nogil:
     # Shapes lower m for other reasons, a matrix has no columns, and a few rows prove nothing.
@@ -84,7 +85,7 @@ cdef int look_for_structure(
     s.problem.step.cache = NULL
     status = status or seed_trial(s) or start_from(s, s.trial)
     status = status or explained_share(s, s.best, &expected)
-    structureless[0] = observed < 1.1 * expected
+    structureless[0] = observed * (1 - expected) < 1.1 * expected * (1 - observed)
     s.data.X = rows
     release(means)
     return status

@@ -214,7 +214,7 @@ cdef void provide_rows(Tile* tile, Py_ssize_t width, Py_ssize_t n_clusters) noex
     if tile.by_row == NULL:
         lines_to_rows(tile.row_storage, stride, tile.x, width)
     elif tile.by_row_stride * sizeof(real) % 1024 == 0 and n_clusters > 4:
-        for r in range(ROWS):
+        for r in range(round_up(tile.n_rows, BLOCK)):
             row = tile.by_row + r * tile.by_row_stride
             for f_step in range(ceil_div(width, LANES)):
                 f = f_step * LANES
@@ -229,9 +229,9 @@ cdef inline bint is_by_column(const Matrix* X) noexcept nogil:
 
 
 cdef void gather_rows(Tile* tile, const Data* data) noexcept nogil:
-    # For kernels that need no lines. Rows past the last repeat the first.
+    # For kernels that need no lines. The last register block is filled up with the first row.
     cdef Py_ssize_t width = data.X.n_columns, stride = wide_stride(width), r
-    for r in range(ROWS):
+    for r in range(round_up(tile.n_rows, BLOCK)):
         vstore(tile.row_storage + r * stride + round_up(width, LANES) - LANES, vsplat(0))
         read_row(tile.row_storage + r * stride, data, tile.first + (r if r < tile.n_rows else 0))
     tile.by_row, tile.by_row_stride = tile.row_storage, stride
@@ -301,3 +301,15 @@ cdef bint all_finite(const real* lines, Py_ssize_t n_lines, bint allow_missing) 
     for b in range(1, VECTORS):
         zeros[0] = zeros[0] + zeros[b]
     return vsum(zeros[0]) == 0
+
+
+cdef bint has_finite_rows(const Tile* tile, const Model* model) noexcept nogil:
+    # For rows of at least one vector. The last vector overlaps the one before it.
+    cdef Py_ssize_t d = model.n_features, r, f_step
+    cdef const real* row
+    cdef vec zeros = vsplat(0)
+    for r in range(tile.n_rows):
+        row = tile.by_row + r * tile.by_row_stride
+        for f_step in range(ceil_div(d, LANES)):
+            zeros = zeros + vload(row + min(f_step * LANES, d - LANES)) * vsplat(0)
+    return vsum(zeros) == 0

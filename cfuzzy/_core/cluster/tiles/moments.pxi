@@ -69,6 +69,7 @@ cdef void accumulate(Tile* tile, const Data* data, const Model* model) noexcept 
     cdef Py_ssize_t c = model.n_clusters, d = n_summed(model), stride = moments_stride(model), k
     cdef real* moments = tile.partial_sums + (c + 1) * 2 * LANES
     cdef const real* line
+    cdef Product product
     tile.n_unflushed += 1
     for k in range(c + 1):
         line = tile.weights + k * ROWS
@@ -84,10 +85,10 @@ cdef void accumulate(Tile* tile, const Data* data, const Model* model) noexcept 
         add_to_owners(moments, tile, stride)
     else:
         provide_rows(tile, d, c)
-        multiply_matrices(
-            Product(moments, stride, tile.weights, ROWS, tile.by_row, tile.by_row_stride, ROWS),
-            c, stride // LANES, &tile.ahead,
+        product = Product(
+            moments, stride, tile.weights, ROWS, tile.by_row, tile.by_row_stride, tile.n_rows
         )
+        multiply_matrices(product, c, stride // LANES, &tile.ahead)
 
 
 cdef void flush(Tile* tile, const Data* data, const Model* model) noexcept nogil:

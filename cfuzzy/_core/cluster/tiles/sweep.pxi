@@ -72,9 +72,11 @@ cdef inline bint reads_rows(const Sweep* sweep) noexcept nogil:
 cdef bint needs_lines(const Sweep* sweep) noexcept nogil:
     # Otherwise rows are used where they lie.
     cdef const Model* model = sweep.model
-    if sweep.checks_rows or sweep.reads_lines or changes_rows(&sweep.data.scaling):
+    if sweep.reads_lines or changes_rows(&sweep.data.scaling):
         return True
     if model.metric.spherical or moves_rows(&model.frame):
+        return True
+    if sweep.data.selection == NULL and is_by_column(&sweep.data.X):
         return True
     return sums_by_lane(model) if model.metric.indexed else not is_wide(model)
 
@@ -87,20 +89,23 @@ cdef Py_ssize_t lay_out_tile(Tile* tile, const Sweep* sweep, char* memory) noexc
     cdef char* cursor = memory
     if reads_rows(sweep) and not is_sparse(sweep.data):
         d = round_up(n_summed(model), LANES)
+    cdef Py_ssize_t n_lines = d, n_stored = ROWS
+    if not needs_lines(sweep):  # A whole tile of very long rows could be far larger than the data.
+        n_lines, n_stored = 0, min(round_up(sweep.data.n_rows, BLOCK), <Py_ssize_t> ROWS)
     tile.row_weights = carve(&cursor, line)
     tile.observed = carve(&cursor, line)
     tile.labels = carve(&cursor, line)
-    tile.x = carve(&cursor, d * line + sweep.most_stored * sizeof(real))
+    tile.x = carve(&cursor, n_lines * line + sweep.most_stored * sizeof(real))
     tile.starts = <Py_ssize_t*> carve(&cursor, (ROWS + 1) * sizeof(Py_ssize_t))
     tile.columns = <Py_ssize_t*> carve(&cursor, sweep.most_stored * sizeof(Py_ssize_t))
-    tile.row_storage = carve(&cursor, wide_stride(d) * line)
+    tile.row_storage = carve(&cursor, wide_stride(d) * n_stored * sizeof(real))
     tile.distances = carve(&cursor, c * line)
     tile.weights = carve(&cursor, c * line) if sweep.keeps_distances else tile.distances
     tile.exponents = <double*> carve(&cursor, c * sizeof(double))
     if sweep.accumulates:
         n_partial = partial_sums_size(sweep.data, model) + (8 * d if model.metric.shaped else 0)
     tile.partial_sums = carve(&cursor, n_partial * sizeof(real))
-    tile.spare = carve(&cursor, max(2 * d, c) * line)
+    tile.spare = carve(&cursor, max(2 * n_lines, c) * line)
     return cursor - memory
 
 
@@ -128,10 +133,11 @@ cdef int load_tile(Tile* tile, const Sweep* sweep, Py_ssize_t lookahead) noexcep
     tile.by_row_stride = data.X.row_stride // <Py_ssize_t> sizeof(real)
     if tile.by_row != NULL:
         tile.ahead = Lookahead(cell(&data.X, tile.first + ROWS, 0), lookahead)
-    if needs_lines(sweep) or (tile.by_row == NULL and is_by_column(&data.X)):
-        read_lines(tile.x, data, tile)
-    elif tile.by_row == NULL:
-        gather_rows(tile, data)
+    if not needs_lines(sweep):
+        if tile.by_row == NULL:
+            gather_rows(tile, data)
+        return BAD_VALUE if sweep.checks_rows and not has_finite_rows(tile, model) else OK
+    read_lines(tile.x, data, tile)
     if sweep.checks_rows and not all_finite(tile.x, model.n_features, model.missing):
         return BAD_VALUE
     if changes_rows(&data.scaling):
