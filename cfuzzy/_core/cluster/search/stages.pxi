@@ -140,7 +140,9 @@ cdef int admit_outliers(Stages* stages, bint* passed) noexcept nogil:
     s.model = stages.fine.model
     copy(s.best, stages.fine.best, size_of(s))
     if stages.options.choose_noise:
-        status = find_noise_distance(s, stages.n_features, &stages.model.noise)
+        status = find_noise_distance(  # from the hard clusters, so that m does not move it
+            s, stages.reference.prototypes, stages.n_features, &stages.model.noise
+        )
     s.model.noise = stages.model.noise
     if status != OK or not stages.options.choose_m:
         return status
@@ -180,7 +182,7 @@ cdef int find_fuzzy_clusters(Stages* stages) noexcept nogil:
     cdef Search* s = &stages.fine if not options.choose_m else &stages.coarse
     cdef bint passed = False
     cdef int status
-    if options.choose_noise:  # Moves at m would give up the small clusters that were just rescued.
+    if options.choose_noise:  # Moves at m would give up the small clusters that were just found.
         effort = 0
     model.noise, model.medoids = 0, False
     s.model = model
