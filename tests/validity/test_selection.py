@@ -201,3 +201,31 @@ def test_least_centre_distance_drops_after_the_true_number():
     gaps = selection.table["min_center_distance"]
     np.testing.assert_allclose(gaps, [pdist(fit.centers).min() for fit in selection.fits])
     assert gaps[3] < gaps[2] / 3
+
+
+@pytest.mark.parametrize(
+    ("factor", "dtype", "options"),
+    [
+        (1, "f8", {}),
+        (1, "f4", {"scale": "z-score"}),
+        (1, "f8", {"scale": "rows", "sample_weight": np.arange(30) % 3 + 0.5}),
+        (1, "f8", {"method": "entropy"}),
+        (1e-100, "f8", {}),
+        (1e140, "f8", {}),
+    ],
+)
+def test_candidates_on_few_wide_rows_are_fits_of_those_rows(factor, dtype, options):
+    X = (factor * (make_blobs(30, 400, centers=3, random_state=0)[0] + 50)).astype(dtype)
+    selection = cf.select_clusters(X, [2, 3, 4], **options)
+    found = pickle.loads(pickle.dumps(selection.fits[1]))
+    if found.softness is None:
+        expected = cf.fcm(X, 3, found.m, **options)
+    else:
+        expected = cf.fcm(X, 3, softness=found.softness, **options)
+    order = expected.predict(X)[np.unique(found.predict(X), return_index=True)[1]]
+    assert selection.best.n_clusters == 3 and found.centers.dtype == dtype
+    np.testing.assert_allclose(found.objective, expected.objective, rtol=1e-4)
+    np.testing.assert_allclose(found.centers / factor, expected.centers[order] / factor, atol=1e-3)
+    np.testing.assert_allclose(
+        found.predict_memberships(X), expected.memberships[:, order], atol=1e-4
+    )

@@ -23,6 +23,7 @@ from cfuzzy.cluster._validity.indices import FROM_LABELS, HIGHER_IS_BETTER
 from cfuzzy.cluster._validity.partition import METRICS
 from cfuzzy.cluster._validity.sampling import count_distinct, gather
 from cfuzzy.cluster._validity.space import Space
+from cfuzzy.cluster._validity.span import span_of
 from cfuzzy.cluster._validity.table import ScoredRows, Table, rank, tabulate
 
 USUAL_MOST = 10
@@ -160,14 +161,19 @@ def select_clusters(
     capacity = max(whole_number(max_rows, "max_rows", 1), SAMPLED_PER_CLUSTER * most)
     rows, is_sample = _sample(all_rows, features, settings, most, capacity)
 
-    def fit(rows: Rows, warn: bool = False, **changes: Any) -> Clustering:
+    span = span_of(rows, features, settings)
+
+    def fit(rows: Rows, features: Features, warn: bool = False, **changes: Any) -> Clustering:
         changed = arguments | changes
         return fit_rows(rows, features, changed, check_settings(changed), warn)
 
+    def candidate(**changes: Any) -> Clustering:
+        changes |= {"memberships": False, "effort": settings.effort * CANDIDATE_EFFORT}
+        if span is None:
+            return fit(rows, features, **changes)
+        return span.restored(fit(span.coordinates, Features(rows.n_rows), **changes))
+
     with progress_bar(progress, " candidates", len(grid)) as report:
-        candidate = functools.partial(
-            fit, rows, memberships=False, effort=settings.effort * CANDIDATE_EFFORT
-        )
         fits = fit_candidates(grid, candidate, settings, report)
     if settings.noise is None and any(found.noise for found in fits):
         # Spare centres go to outliers, and then find a wider cut. All must use the strictest.
@@ -187,7 +193,9 @@ def select_clusters(
 
     c, given_m = grid[winner]
     level = {"m": given_m} if index in FROM_LABELS else fuzziness(fits[winner])
-    best = fit(all_rows, True, n_clusters=c, memberships=memberships, progress=progress, **level)
+    best = fit(
+        all_rows, features, True, n_clusters=c, memberships=memberships, progress=progress, **level
+    )
     if columns is not None:
         best, *fits = (widened(found, columns, all_features) for found in (best, *fits))
     sample_size = rows.n_rows if is_sample else None
