@@ -252,5 +252,6 @@ def _result(
         _n_searched=len(descent.history) - descent.n_iter,
         _features=features,
         _row_labels=labels,
+        _structureless=descent.structureless,
         **(rows.assign(model, prototypes, outputs) if outputs else {}),
     )

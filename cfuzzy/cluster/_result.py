@@ -93,6 +93,7 @@ class Clustering(Predictor):
     _n_rows: int = 0  # how many were fitted, for a stream that goes on from here
     _n_searched: int = 0  # how many entries of the history are the search's
     _row_labels: RowLabels = RowLabels()
+    _structureless: bool = False  # for callers that word the warning themselves
 
     @property
     def feature_names(self) -> Labels | None:

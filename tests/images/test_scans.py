@@ -158,6 +158,38 @@ def test_predict_repeats_the_fit_and_labels_a_tile_alike(shape, spatial, rng):
     assert_array_equal(found.centers, result.centers)
 
 
+@pytest.mark.parametrize("spatial", [0, 1])
+def test_predict_repeats_a_fit_with_shading(head, spatial, rng):
+    template, _, mask = head
+    scan = rician(template * np.linspace(0.75, 1.25, len(template))[:, None, None], 5, rng)
+    result = cf.segment(scan, 3, mask, shading=True, spacing=(2, 2, 3), spatial=spatial)
+    found = pickle.loads(pickle.dumps(result)).predict(scan, mask)
+    assert_array_equal(found.shading, result.shading)
+    assert_array_equal(found.memberships, result.memberships)
+
+
+@pytest.mark.parametrize(("name", "n_clusters"), [("coins", 3), ("coins", 4), ("text", 3)])
+def test_predict_knows_a_photograph_again_at_another_gain(name, n_clusters, rng):
+    image = getattr(pytest.importorskip("skimage.data"), name)()
+    result = cf.segment(image, n_clusters, shading=True)
+    assert_array_equal(result.predict(image).labels, result.labels)
+    again = result.predict(gaussian(1.3 * image, 1, rng))
+    assert errors(again, result.labels) < 0.1
+    assert np.median(again.shading / result.shading) == pytest.approx(1.3, rel=0.02)
+
+
+@pytest.mark.parametrize("spatial", [0, 1])
+@pytest.mark.parametrize(
+    ("m", "category"), [("auto", cf.NoStructureWarning), (3, cf.MergedCentersWarning)]
+)
+def test_a_warning_comes_once_and_points_at_the_caller(m, category, spatial, rng):
+    image = rng.random((40, 40, 16))
+    with pytest.warns(category, match="classes") as caught:
+        result = cf.segment(image, 3, channel_axis=-1, shading=True, m=m, spatial=spatial)
+    assert [warning.filename for warning in caught] == [__file__]
+    result.predict(image)  # It has nothing to add, and a warning would fail the test.
+
+
 def test_predict_finds_the_next_field(rng):
     first, second = blobs(4), blobs(3).T + 1
     result = cf.segment(gaussian(LEVELS[first] * FIELDS["ramp"], 4, rng), 4, shading=True)

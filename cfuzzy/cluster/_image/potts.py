@@ -124,8 +124,8 @@ def _gaps(centers: Floats) -> Floats:
     return np.linalg.norm(centers[:, None] - centers, axis=2)
 
 
-def _nearest_gaps(centers: Floats) -> Floats:
-    return np.sort(_gaps(centers), axis=1)[:, 1]
+def nearest_gaps(centers: Floats) -> Floats:
+    return _gaps(centers).min(axis=1, where=~np.eye(len(centers), dtype=bool), initial=np.inf)
 
 
 def fit_classes(rows: Floats, fit: Fit, deviation: float) -> Clustering:
@@ -141,7 +141,7 @@ def fit_classes(rows: Floats, fit: Fit, deviation: float) -> Clustering:
 
 def _first_guess(patches: Patches, rows: Floats, clustering: Clustering) -> Potts | None:
     """None if the image has no noise to speak of."""
-    negligible = NEGLIGIBLE_NOISE * _nearest_gaps(clustering.centers).min()
+    negligible = NEGLIGIBLE_NOISE * nearest_gaps(clustering.centers).min()
     if not patches.has_impulses and patches.deviation < negligible:
         return None
     deviation = max(patches.deviation, negligible)
@@ -165,8 +165,8 @@ def fit_field(
     n_clusters: int,
     strength: float,
     n_threads: int | None,
-) -> tuple[Field, Floats, float] | None:
-    """The field with its centres and m, or None if the image needs no spatial term."""
+) -> tuple[Field, Floats, Clustering] | None:
+    """The field with its centres and their fit, or None if the image needs no spatial term."""
     if n_clusters == 1 or not (patches.deviation or patches.has_impulses):
         return None
     rows = patches.smoothed()
@@ -193,7 +193,7 @@ def fit_field(
             break
         field.beliefs[:] = 0
 
-    contrasts = math.sqrt(2) * _nearest_gaps(field.centers.astype(np.float64))
+    contrasts = math.sqrt(2) * nearest_gaps(field.centers.astype(np.float64))
     limit = max(COUPLING_PER_CONTRAST * float(np.median(contrasts)), FIRST_COUPLING)
     lines = z[0] * field.pixels.shape[1] + y[0]
     lines = np.unique(lines[:: max(len(lines) * field.width // JUDGED_PIXELS, 1)])
@@ -209,4 +209,4 @@ def fit_field(
     diffusion = float(np.interp(contrasts.min(), FAINT_CONTRASTS, (MOST_DIFFUSION, 0)))
     is_diffused = field.taps.all() and not patches.extreme_share
     field.potts = replace(potts, coupling=coupling, diffusion=diffusion if is_diffused else 0.0)
-    return field, centers, clustering.m
+    return field, centers, clustering

@@ -1,5 +1,6 @@
 """Segmentation of images and volumes by fuzzy c-means."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,24 +11,27 @@ from numpy.typing import ArrayLike, NDArray
 
 from cfuzzy._arrays import Floats, check_fits_memory
 from cfuzzy._options import flag, real_number, whole_number
-from cfuzzy.cluster._cmeans import fcm
+from cfuzzy.cluster._cmeans import fcm_quietly
+from cfuzzy.cluster._fitting import ConvergenceWarning, MergedCentersWarning, NoStructureWarning
 from cfuzzy.cluster._image.image import Image, open_image
 from cfuzzy.cluster._image.patches import Patches
 from cfuzzy.cluster._image.potts import Field, Potts, fit_field
-from cfuzzy.cluster._image.shading import Shading, unshaded
-from cfuzzy.cluster._image.values import assign_by_values, by_intensity, fit_values
+from cfuzzy.cluster._image.shading import Reference, Shading, unshaded
+from cfuzzy.cluster._image.values import Fit, assign_by_values, by_intensity, fit_values
+from cfuzzy.cluster._result import Clustering
 from cfuzzy.cluster._settings import seed_from
 
 
 @dataclass(frozen=True)
 class Learned:
-    """All that `predict` needs beside m."""
+    """All that `predict` needs beside the m in use."""
 
     centers: Floats  # (c, channels), unrounded
     potts: Potts | None
     channel_axis: int | None
     seed: int
-    brightness: float | None  # the image's mean, with shading
+    m: float | Literal["auto"]  # as given
+    reference: Reference | None  # with shading
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -134,9 +138,10 @@ class Segmentation:
             )
         labels, degrees = _empty_results(opened, self.n_clusters, memberships)
         gains = None
-        if learned.brightness is not None:
+        if learned.reference is not None:
             patches = Patches(opened, self.n_clusters, learned.seed)
-            gains = Shading(opened, patches).match(learned.centers, learned.brightness)
+            fit = _quiet_fit(self.n_clusters, learned.m, learned.seed, n_threads)
+            gains = Shading(opened, patches).match(fit, learned.centers, learned.reference)
             opened = unshaded(opened, gains)
         if learned.potts is None:
             assign_by_values(opened, learned.centers, self.m, labels, degrees, n_threads)
@@ -157,6 +162,31 @@ class Segmentation:
             f"Segmentation: {size} pixels, {self.n_clusters} classes, m={self.m:g}{notes}\n"
             f"centers:\n{centers}"
         )
+
+
+def _quiet_fit(n_clusters: int, m: Any, seed: int, n_threads: int | None) -> Fit:
+    options = {"memberships": False, "random_state": seed, "n_threads": n_threads}
+    return partial(fcm_quietly, n_clusters=n_clusters, m=m, **options)
+
+
+def _warn_of_doubts(clustering: Clustering, m: float | str) -> None:
+    """Of the many fits, only the last gives the classes. Advice names `segment`'s own arguments."""
+    advice = "Ask for fewer classes" + ("." if m == "auto" else ', or use m="auto".')
+    if not clustering.converged:
+        message = f"The classes' centres had not settled at iteration {clustering.n_iter}. {advice}"
+        warnings.warn(message, ConvergenceWarning, 3)
+    if clustering._structureless:
+        message = (
+            "The image may have no distinct classes: their centres describe its values no better "
+            "than they would uniform noise."
+        )
+        warnings.warn(message, NoStructureWarning, 3)
+    if clustering.n_merged:
+        message = (
+            f"{clustering.n_merged} of the {clustering.n_clusters} classes have merged with "
+            f"another or own no pixels at m={clustering.m:g}. {advice}"
+        )
+        warnings.warn(message, MergedCentersWarning, 3)
 
 
 def _empty_results(
@@ -240,16 +270,13 @@ def segment(
     seed = seed_from(random_state)
     opened = open_image(image, mask, channel_axis, spacing)
     labels, degrees = _empty_results(opened, n_clusters, memberships)
-    fit = partial(
-        fcm, n_clusters=n_clusters, m=m, memberships=False, random_state=seed, n_threads=n_threads
-    )
+    fit = _quiet_fit(n_clusters, m, seed, n_threads)
 
-    gains = brightness = fitted = noise_levels = noise_level = potts = None
+    gains = reference = fitted = noise_levels = noise_level = potts = None
     if flag(shading, "shading") or strength:
         patches = Patches(opened, n_clusters, seed)
     if shading:
-        sample = Shading(opened, patches)
-        gains, brightness = sample.fit(fit), sample.brightness
+        gains, reference = Shading(opened, patches).fit(fit)
         opened = unshaded(opened, gains)
     if strength:
         noise_levels = patches.noise_levels
@@ -259,15 +286,24 @@ def segment(
         fitted = fit_field(opened, patches, fit, n_clusters, strength, n_threads)
     if fitted is None:
         clustering = fit_values(opened, fit, n_clusters)
-        centers, m = by_intensity(clustering.centers), clustering.m
-        assign_by_values(opened, centers, m, labels, degrees, n_threads)
+        centers = by_intensity(clustering.centers)
+        assign_by_values(opened, centers, clustering.m, labels, degrees, n_threads)
     else:
-        field, centers, m = fitted
-        field.assign(m, labels, degrees)
+        field, centers, clustering = fitted
+        field.assign(clustering.m, labels, degrees)
         potts = field.potts
+    _warn_of_doubts(clustering, m)
 
-    learned = Learned(centers, potts, channel_axis, seed, brightness)
+    learned = Learned(centers, potts, channel_axis, seed, m, reference)
     shown = (centers[:, 0] if channel_axis is None else centers).astype(opened.dtype)
     return Segmentation(
-        labels, degrees, shown, m, noise_level, noise_levels, gains, opened.sizes, learned
+        labels,
+        degrees,
+        shown,
+        clustering.m,
+        noise_level,
+        noise_levels,
+        gains,
+        opened.sizes,
+        learned,
     )

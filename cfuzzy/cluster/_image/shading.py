@@ -6,7 +6,7 @@ A second pass leans on the classes of middling brightness, which have mixed pixe
 
 import itertools
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from cfuzzy._arrays import Floats
 from cfuzzy.cluster._image.image import Image
 from cfuzzy.cluster._image.patches import Patches
-from cfuzzy.cluster._image.potts import fit_classes
-from cfuzzy.cluster._image.values import Fit, has_distinct
+from cfuzzy.cluster._image.potts import fit_classes, nearest_gaps
+from cfuzzy.cluster._image.values import Fit, by_intensity, has_distinct
 
 DEGREE = 4
 STEPS = 12  # in each round
@@ -26,6 +26,15 @@ WIDTH = 0.4  # of the kernel that weighs pixels
 OWN_VARIATION = 0.75  # the size of a field that the classes' own variation may feign
 OUTER_WEIGHT = 0.15  # of the darkest and the brightest class, in the second pass
 STRIDE = 1.9  # Reweighted steps fall short; any multiple under 2 still descends.
+SAME_CLASS = 0.1  # of the gap to the next class: how far two images' centres may differ
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What the fitted image's sample was like, in the image's units."""
+
+    classes: Floats | None  # their centres, without shading
+    brightness: float  # its mean
 
 
 class Polynomials:
@@ -79,20 +88,42 @@ class Shading:
         self.polynomials = Polynomials(image, places, self.shares)
         self.brightness = float((self.rows * patches.units).mean())
 
-    def fit(self, fit: Fit) -> Floats:
+    def fit(self, fit: Fit) -> tuple[Floats, Reference]:
         """The field that suits the classes found with it. Its geometric mean is 1."""
+        coefficients, classes = self._search(fit)
+        return self._field(coefficients), Reference(classes, self.brightness)
+
+    def match(self, fit: Fit, centers: Floats, reference: Reference) -> Floats:
+        """The field that suits known centres.
+
+        Where classes overlap, many fields fit about as well, and each way of searching ends at
+        another. So the search is that of `fit`, unless it shows that the image has other classes.
+        """
+        coefficients, classes = self._search(fit)
+        if gain := _gain_between(classes, reference.classes):
+            coefficients[0] = np.log(gain)
+        else:
+            coefficients = self._search_around(centers, reference.brightness)
+        return self._field(coefficients)
+
+    def _search(self, fit: Fit) -> tuple[Floats, Floats | None]:
+        """The field's coefficients, and the classes under it unless the values are too few."""
 
         def find_centers(rows: Floats) -> Floats:
             return fit_classes(rows, fit, self.patches.deviation).centers
 
         if not has_distinct(self.rows, self.patches.n_clusters):
-            return np.ones(self.image.shape, self.image.dtype)
+            return np.zeros(len(self.polynomials.terms)), None
         coefficients = self._coefficients(self.rows, find_centers, centers_move=True)
         coefficients[0] = 0
-        return self._field(coefficients)
+        classes = find_centers(self._corrected(coefficients)) * self.patches.units
+        return coefficients, by_intensity(classes)
 
-    def match(self, centers: Floats, brightness: float) -> Floats:
-        """The field that suits known centres, from an image of that mean brightness.
+    def _corrected(self, coefficients: Floats) -> Floats:
+        return self.rows / np.exp(coefficients @ self.polynomials.terms)[:, None]
+
+    def _search_around(self, centers: Floats, brightness: float) -> Floats:
+        """The coefficients that suit fixed centres, from an image of that mean brightness.
 
         Another tile has the same gain as that image, and another scan the same mean. Both are
         tried, and the second must fit clearly better, since a tile of one class fits any gain.
@@ -104,12 +135,12 @@ class Shading:
         for gain in gains:
             coefficients = self._coefficients(self.rows / gain, lambda _: centers, False)
             coefficients[0] += np.log(gain)
-            corrected = self.rows / np.exp(coefficients @ self.polynomials.terms)[:, None]
+            corrected = self._corrected(coefficients)
             errors = corrected - centers[_nearest(corrected, centers)]
             misfit = float(np.linalg.norm(errors) / (np.linalg.norm(corrected) or 1))
             if misfit < 0.97 * least - 1e-6:
                 best, least = coefficients, misfit
-        return self._field(best)
+        return best
 
     def _coefficients(
         self, rows: Floats, find_centers: Callable[[Floats], Floats], centers_move: bool
@@ -146,6 +177,16 @@ class Shading:
         field = self.polynomials.on_grid(coefficients, self.image.dtype)
         np.clip(field, float(logs.min() - margin), float(logs.max() + margin), out=field)
         return np.exp(field, out=field).reshape(self.image.shape)
+
+
+def _gain_between(found: Floats | None, known: Floats | None) -> float | None:
+    """The factor that turns the known classes into those found, if there is one."""
+    if found is None or known is None or not known.any():
+        return None
+    found, known = found / np.abs(known).max(), known / np.abs(known).max()
+    gain = float((found * known).sum() / (known * known).sum())
+    errors = np.linalg.norm(found - gain * known, axis=1)
+    return gain if gain > 0 and (errors <= SAME_CLASS * gain * nearest_gaps(known)).all() else None
 
 
 def _nearest(rows: Floats, centers: Floats) -> NDArray[np.intp]:
