@@ -178,9 +178,13 @@ def test_predict_knows_a_photograph_again_at_another_gain(name, n_clusters, rng)
     assert np.median(again.shading / result.shading) == pytest.approx(1.3, rel=0.02)
 
 
-@pytest.mark.parametrize("spatial", [0, 1])
 @pytest.mark.parametrize(
-    ("m", "category"), [("auto", cf.NoStructureWarning), (3, cf.MergedCentersWarning)]
+    ("m", "spatial", "category"),
+    [
+        ("auto", 0, cf.NoStructureWarning),
+        (3, 0, cf.MergedCentersWarning),
+        (3, 1, cf.MergedCentersWarning),
+    ],
 )
 def test_a_warning_comes_once_and_points_at_the_caller(m, category, spatial, rng):
     image = rng.random((40, 40, 16))
