@@ -165,7 +165,7 @@ class Segmentation:
 
 
 def _quiet_fit(n_clusters: int, m: Any, seed: int, n_threads: int | None) -> Fit:
-    options = {"memberships": False, "random_state": seed, "n_threads": n_threads}
+    options: dict[str, Any] = {"memberships": False, "random_state": seed, "n_threads": n_threads}
     return partial(fcm_quietly, n_clusters=n_clusters, m=m, **options)
 
 
