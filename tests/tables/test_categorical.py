@@ -159,3 +159,17 @@ def test_an_unseen_category_is_one_gap_however_many_categories_there_are(tmp_pat
         assert_array_equal(model.predict(new), fit.labels)
     with_gaps = table.assign(shop=table["shop"].mask(np.arange(600) % 7 == 0))
     assert (fitted(with_gaps, noise=2.5, missing="ignore").labels >= 0).all()
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas])
+@pytest.mark.parametrize("block_cells", [100, 2**20])
+def test_a_wide_table_is_encoded_in_order(convert, block_cells, monkeypatch):
+    monkeypatch.setattr("cfuzzy.cluster._data.categories.BLOCK_CELLS", block_cells)
+    values = np.random.default_rng(0).normal(size=(8, 90)).round(1) * 10
+    table = pd.DataFrame(values).add_prefix("g").astype({"g3": "float32", "g70": "int64"})
+    table.insert(40, "tissue", ["leaf"] * 6 + ["root"] * 2)
+    means = np.insert(table.drop(columns="tissue").mean().to_numpy(), 40, [0.75, 0.25])
+    assert_allclose(cf.fcm(convert(table), 1, categorical="auto").centers[0], means, atol=1e-6)
+    table.loc[5, "g60"] = table.loc[2, "g80"] = np.nan
+    with pytest.raises(ValueError, match="row 5, column 'g60'"):
+        cf.fcm(convert(table), 1, categorical="auto")

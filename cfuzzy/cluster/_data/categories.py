@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfuzzy._arrays import (
+    ColumnKind,
     Floats,
     Labels,
     as_numbers,
     check_fits_memory,
     column_kinds,
     column_names,
+    first_cell,
     plain_label,
-    table_columns,
 )
 from cfuzzy._names import suggestion
 from cfuzzy._options import spelled
@@ -30,6 +31,8 @@ from cfuzzy.cluster._data.inputs import (
 
 MOST_CATEGORIES = 1000  # of one column
 FEW_CATEGORIES = 20  # A short table may have this many, however seldom they repeat.
+BLOCK_CELLS = 2**20  # Columns of numbers are copied about this many cells at a time.
+FRAME_MARKS = ("iat", "get_columns", "column_names")  # of pandas, Polars and Arrow
 MISSING, UNSEEN = -1, -2  # codes of cells that have none of the categories
 
 
@@ -71,26 +74,33 @@ class Encoder:
 
     def encode(self, table: Any, columns: Labels, allow_missing: bool, name: str = "X") -> Floats:
         """The encoded rows of a table in memory, whose columns are in the fit's order."""
-        cells = _columns(table, name)
-        check_width(len(cells), len(self.categories), name, "the fitted table")
-        shape = (len(cells[0]), sum(self.widths))
+        cells = _Columns(table, name)
+        check_width(len(cells.kinds), len(self.categories), name, "the fitted table")
+        widths = np.array(self.widths)
+        shape, starts = (cells.n_rows, int(widths.sum())), widths.cumsum() - widths
         check_fits_memory(shape, 8, "The encoded table", "Merge rare categories, or use Dask.")
-        encoded = np.zeros(shape)
-        parts = zip(columns, cells, self.categories, self.spans, strict=True)
-        for column, values, known, span in parts:
-            if known is None:
-                encoded[:, span.start] = _numbers(values, column, name)
-                gaps = np.isnan(encoded[:, span.start])
+        encoded, gaps, numbers = np.zeros(shape), np.zeros((len(widths), cells.n_rows), bool), []
+        for i, known in enumerate(self.categories):
+            if known is not None:
+                codes = _codes(cells.column(i), known, columns[i])
+                encoded[np.arange(len(codes)), starts[i] + np.maximum(codes, 0)] = 1
+                encoded[codes < 0, starts[i] : starts[i] + len(known)] = np.nan
+                gaps[i] = codes == MISSING
+            elif cells.kinds[i] == "number":
+                numbers.append(i)
             else:
-                codes = _codes(values, known, column)
-                encoded[np.arange(len(codes)), span.start + np.maximum(codes, 0)] = 1
-                encoded[codes < 0, span] = np.nan
-                gaps = codes == MISSING
-            if not allow_missing and gaps.any():
-                raise ValueError(
-                    f"{name} has a missing value at row {np.argmax(gaps)}, column {column!r}. "
-                    + missing_advice()
-                )
+                encoded[:, starts[i]] = _numbers(cells.column(i), columns[i], name)
+                gaps[i] = np.isnan(encoded[:, starts[i]])
+        step = BLOCK_CELLS // max(cells.n_rows, 1) + 1
+        for block in (numbers[i : i + step] for i in range(0, len(numbers), step)):
+            encoded[:, starts[block]] = values = as_numbers(cells.select(block), name)
+            gaps[block] = np.isnan(values).T
+        if not allow_missing and gaps.any():
+            i, row = first_cell(gaps)
+            raise ValueError(
+                f"{name} has a missing value at row {row}, column {columns[i]!r}. "
+                + missing_advice()
+            )
         return encoded
 
 
@@ -103,11 +113,11 @@ def learn_encoder(table: Any, categorical: object) -> Encoder | None:
             f"but X is a {type(table).__name__}."
         )
     sample = table._meta if is_dask(table) else table  # Dask declares its types in an empty frame.
-    cells = _columns(sample, "X")
-    columns = names or tuple(range(len(cells)))
+    cells = _Columns(sample, "X")
+    width = len(cells.kinds)
+    columns = names or tuple(range(width))
     if isinstance(categorical, str) and categorical == "auto":
-        kinds = column_kinds(sample) if names else ["other"] * len(cells)
-        chosen = [i for i, kind in enumerate(kinds) if _holds_categories(kind, cells[i])]
+        chosen = [i for i in range(width) if cells.holds_categories(i)]
     else:
         chosen = _positions(categorical, columns)
     if not chosen:
@@ -117,20 +127,49 @@ def learn_encoder(table: Any, categorical: object) -> Encoder | None:
 
         n_rows, found = distinct_values(table, chosen, MOST_CATEGORIES + 2)
     else:
-        n_rows, found = len(cells[0]), [_factorized(cells[i], columns[i])[1] for i in chosen]
-    check_table_shape((n_rows, len(cells)), "X")
+        n_rows, found = cells.n_rows, [_factorized(cells.column(i), columns[i])[1] for i in chosen]
+    check_table_shape((n_rows, width), "X")
     known = {i: _categories(v, columns[i], n_rows) for i, v in zip(chosen, found, strict=True)}
-    return Encoder(tuple(known.get(i) for i in range(len(cells))))
+    return Encoder(tuple(known.get(i) for i in range(width)))
 
 
-def _columns(table: Any, name: str) -> list[Any]:
-    if (columns := table_columns(table)) is not None:
-        return columns
-    if np.ndim(table) == 1 and hasattr(table, "to_frame"):  # a Series
-        return [table]
-    array = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
-    check_table_shape(array.shape, name)
-    return list(array.reshape(len(array), -1).T)
+class _Columns:
+    """A table's columns by position. Taking each out of a wide frame would outlast the fit."""
+
+    def __init__(self, table: Any, name: str) -> None:
+        if column_names(table) is None and hasattr(table, "to_frame") and np.ndim(table) == 1:
+            table = table.to_frame()
+        self.kinds: list[ColumnKind]
+        if column_names(table) is not None and any(hasattr(table, a) for a in FRAME_MARKS):
+            self.kinds = column_kinds(table)
+        else:
+            table = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
+            check_table_shape(table.shape, name)
+            table = table.reshape(len(table), -1)
+            self.kinds = ["number" if table.dtype.kind in "iuf" else "other"] * table.shape[1]
+        self.table, self.n_rows = table, len(table)
+
+    def column(self, i: int) -> Any:
+        if hasattr(self.table, "iat"):
+            return self.table.iloc[:, i]
+        return self.table.column(i) if self._is_arrow else self.table[:, i]
+
+    def select(self, positions: list[int]) -> Any:
+        if hasattr(self.table, "iat"):
+            return self.table.iloc[:, positions]
+        return self.table.select(positions) if self._is_arrow else self.table[:, positions]
+
+    @property
+    def _is_arrow(self) -> bool:
+        return hasattr(self.table, "column_names")
+
+    def holds_categories(self, i: int) -> bool:
+        if self.kinds[i] != "other":
+            return self.kinds[i] in ("text", "boolean")
+        cells = np.asarray(self.column(i))
+        if cells.dtype != object:
+            return cells.dtype.kind in "bUST"
+        return any(issubclass(t, str | bytes | bool | np.bool_) for t in set(map(type, cells)))
 
 
 def _positions(categorical: Any, columns: Labels) -> list[int]:
@@ -146,15 +185,6 @@ def _positions(categorical: Any, columns: Labels) -> list[int]:
                 + suggestion(column, list(map(str, columns)))
             )
     return [i for i, column in enumerate(columns) if column in wanted]
-
-
-def _holds_categories(kind: str, column: Any) -> bool:
-    if kind != "other":
-        return kind in ("text", "boolean")
-    cells = np.asarray(column)
-    if cells.dtype != object:
-        return cells.dtype.kind in "bUST"
-    return any(issubclass(t, str | bytes | bool | np.bool_) for t in set(map(type, cells)))
 
 
 def _numbers(column: Any, label: Hashable, name: str) -> NDArray[Any]:
