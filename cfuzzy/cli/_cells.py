@@ -21,12 +21,28 @@ SPELLINGS = {"point": _number(r"\.", ","), "comma": _number(",", r"\.")}
 _ANY = f"(?:{'|'.join(SPELLINGS.values())}|[-+]?(?i:inf|infinity))(?<!,)"
 _QUANTITY = rf"[-<>≤≥~(]? ?[$€£¥₹]? ?{_ANY}(?:\s?[-%)$€£₽]| [A-Za-zµ°/²³]{{1,5}})?"
 _MISSING = "(?i:na|#?n/a|<na>|nan|null|none|[-?.])"
+_PLAIN = "^-?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?$"
 _KINDS = re.compile(rf"(-?[0-9]++(?:\.[0-9]++)?|{_ANY})|()|({_MISSING})|({_QUANTITY})")
 
 
 def kind_of(cell: str) -> int:
     found = _KINDS.fullmatch(cell)
     return (NUMBER, BLANK, MISSING, QUANTITY)[(found.lastindex or 0) - 1] if found else WORD
+
+
+def kinds_of(cells: list[str]) -> list[int]:
+    """`kind_of` each cell. Most are plain numbers, which one search finds."""
+    kinds = [NUMBER] * len(cells)
+    for i in pl.Series(cells, dtype=pl.String).str.contains(_PLAIN).not_().arg_true().to_list():
+        kinds[i] = kind_of(cells[i])
+    return kinds
+
+
+def stacked(frame: pl.DataFrame) -> pl.DataFrame:
+    """All cells as text in one column, by columns. Polars spends long on each column of a query."""
+    is_text = all(dtype == pl.String for dtype in frame.dtypes)
+    columns = (frame if is_text else frame.cast(pl.String)).get_columns()
+    return pl.concat(columns, rechunk=frame.width > frame.height).to_frame()
 
 
 def rough_number(cell: str) -> float:
@@ -47,14 +63,25 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def plain_numbers(frame: pl.DataFrame, marks: str, padded: bool) -> NDArray[np.float64]:
     """The cells that a program would spell so, quickly. `marks` are the decimal marks allowed."""
-    text = (~pl.selectors.numeric()).as_expr().cast(pl.String)
-    text = text.str.strip_chars() if padded else text
+    is_typed = np.array([dtype.is_numeric() for dtype in frame.dtypes])
+    if not is_typed.any():
+        return _parsed(stacked(frame), marks, padded).reshape(frame.shape, order="F")
+    values = np.empty(frame.shape, order="F")
+    values[:, is_typed] = frame[:, is_typed].cast(pl.Float64).to_numpy()
+    if not is_typed.all():
+        values[:, ~is_typed] = plain_numbers(frame[:, ~is_typed], marks, padded)
+    return values
+
+
+def _parsed(cells: pl.DataFrame, marks: str, padded: bool) -> NDArray[np.float64]:
+    text = pl.first().str.strip_chars() if padded else pl.first()
     number = text.str.replace(",", ".", literal=True) if "," in marks else text
     number = number.cast(pl.Float64, strict=False)
     # One search through a joined column is quicker than one in each cell.
-    if "." not in marks and frame.select(text.str.join().str.contains(r"\.")).to_numpy().any():
+    if "." not in marks and cells.select(text.str.join().str.contains(r"\.")).item():
         number = pl.when(~text.str.contains(".", literal=True)).then(number)
-    return frame.with_columns(number).cast(pl.Float64).to_numpy(writable=True)
+    numbers = cells.lazy().select(number).collect(engine="streaming")  # All threads share a column.
+    return numbers.to_series().to_numpy(writable=True)
 
 
 def written_numbers(cells: pl.Series, decimal: str) -> NDArray[np.float64]:

@@ -58,7 +58,6 @@ def run(options: Namespace) -> None:
 
 def _fit(chosen: Chosen, options: Namespace) -> tuple[cf.Clustering, cf.Selection | None]:
     X = chosen.frame
-    has_gaps = options.allow_missing and any(X.fill_nan(None).null_count().row(0))
     settings = {
         "m": options.m,
         "softness": options.softness,
@@ -66,7 +65,7 @@ def _fit(chosen: Chosen, options: Namespace) -> tuple[cf.Clustering, cf.Selectio
         "metric": options.metric,
         "scale": None if options.scale == "none" else options.scale,
         "categorical": chosen.categorical or None,
-        "missing": "ignore" if has_gaps else "raise",
+        "missing": "ignore" if chosen.has_gaps else "raise",
         "noise": options.noise,
         "max_iter": options.max_iter,
         "random_state": options.seed,

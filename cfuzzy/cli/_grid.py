@@ -2,14 +2,15 @@
 
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cfuzzy.cli._cells import kind_of
+from cfuzzy.cli._cells import kinds_of
 
 HEAD_ROWS = 300  # A table starts within these.
 MOST_SAMPLED_CELLS = 5000
@@ -39,6 +40,7 @@ class Grid:
     wants_bom: bool = False  # A spreadsheet saved it, and needs the mark to read UTF-8 back.
     is_sheet: bool = False
     other_sheets: Sequence[str] = ()
+    _rows: dict[int, Row] = field(default_factory=dict, init=False)  # those read so far
 
     @property
     def n_sampled(self) -> int:
@@ -46,12 +48,17 @@ class Grid:
         return min(HEAD_ROWS, max(MOST_SAMPLED_CELLS // self.frame.width, 12))
 
     def rows(self, indices: NDArray[np.intp]) -> list[Row]:
-        rows = []
-        for i, row in zip(indices, self.frame[indices].iter_rows(), strict=True):
-            written = row[: self.widths[min(i, len(self.widths) - 1)]] if self.widths else row
-            cells = ["" if cell is None else str(cell).strip() for cell in written]
-            rows.append(Row(int(self.lines[i]), cells, list(map(kind_of, cells))))
-        return rows
+        unread = {i: self._cells(i) for i in indices.tolist() if i not in self._rows}
+        kinds, start = kinds_of(list(chain.from_iterable(unread.values()))), 0
+        for i, cells in unread.items():
+            self._rows[i] = Row(int(self.lines[i]), cells, kinds[start : start + len(cells)])
+            start += len(cells)
+        return [self._rows[i] for i in indices.tolist()]
+
+    def _cells(self, i: int) -> list[str]:
+        row = self.frame.row(i)
+        written = row[: self.widths[min(i, len(self.widths) - 1)]] if self.widths else row
+        return ["" if cell is None else str(cell).strip() for cell in written]
 
     def error(self, line: int, problem: str) -> ValueError:
         return ValueError(f"{self.source}, {self.unit} {line}: {problem}")

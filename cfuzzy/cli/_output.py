@@ -67,25 +67,31 @@ def _parquet(frame: pl.DataFrame, names: list[str]) -> bytes:
 
 
 def _text(table: Table, frame: pl.DataFrame, names: list[str], suffix: str, bom: bool) -> bytes:
-    header = pl.DataFrame([names], schema=frame.columns, orient="row")
     frame = frame.cast({pl.selectors.by_dtype(pl.Categorical, pl.Enum): pl.String})
-    cells = pl.selectors.string().exclude([table.frame[:, j].name for j in table.parsed])
-    stream, n_formulas = io.BytesIO(), 0
-    for part, texts in (header, pl.all()), (frame, cells):
-        is_formula = texts.str.contains(FORMULA)
-        if found := part.select(is_formula.sum()).to_numpy().sum():
-            part = part.with_columns(pl.when(~is_formula).then(texts).otherwise("'" + texts))
-            n_formulas += found
-        part.with_columns(pl.when(texts != "").then(texts)).write_csv(
+    labels = table.frame.columns
+    numbers = [labels[j] for j in table.parsed]
+    header, n_in_header = _escaped(pl.DataFrame({"name": names}), pl.all())
+    frame, n_in_cells = _escaped(frame, pl.selectors.string().exclude(numbers))
+    stream = io.BytesIO()
+    for part in header.transpose(), frame:
+        part.write_csv(
             stream,
             include_bom=bom and not stream.tell(),
             include_header=False,
             separator=_delimiter(table, suffix),
             decimal_comma=table.decimal == "comma",
         )
-    if n_formulas:
+    if n_formulas := n_in_header + n_in_cells:
         tell("note", f"Cells that a spreadsheet would run got an apostrophe: {n_formulas:,}")
     return stream.getvalue()
+
+
+def _escaped(frame: pl.DataFrame, texts: pl.Expr) -> tuple[pl.DataFrame, int]:
+    """The frame with an apostrophe before each formula and no empty texts, and how many got one."""
+    is_formula = texts.str.contains(FORMULA)
+    if n_formulas := int(frame.select(is_formula.sum()).to_numpy().sum()):
+        frame = frame.with_columns(pl.when(~is_formula).then(texts).otherwise("'" + texts))
+    return frame.with_columns(pl.when(texts != "").then(texts)), n_formulas
 
 
 def _delimiter(table: Table, suffix: str) -> str:

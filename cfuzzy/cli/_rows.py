@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cfuzzy.cli._cells import BLANK, NUMBER, WORD, plain_numbers, rough_number
+from cfuzzy.cli._cells import BLANK, NUMBER, WORD, plain_numbers, rough_number, stacked
 from cfuzzy.cli._grid import Grid, Row
 from cfuzzy.cli._layout import AXIS, Head, is_comment, signs_of_names
 
@@ -52,9 +52,11 @@ def find_rows(grid: Grid, options: Namespace) -> tuple[list[str] | None, int, In
 def _filled_rows(frame: pl.DataFrame) -> Indices:
     rows = np.arange(frame.height)
     blank = np.flatnonzero((frame[:, 0].cast(pl.String) < "!").fill_null(True))  # a quick sieve
-    is_blank = pl.all().cast(pl.String).fill_null("").str.strip_chars() == ""
+    is_blank = pl.first().fill_null("").str.strip_chars() == ""
     for columns in frame[:, :2], frame:
-        blank = blank[columns[blank].select(is_blank).to_numpy().all(1)] if len(blank) else blank
+        if len(blank):
+            found = stacked(columns[blank]).select(is_blank).to_numpy()
+            blank = blank[found.reshape(-1, len(blank)).all(0)]
     return np.delete(rows, blank) if len(blank) else rows
 
 

@@ -23,6 +23,7 @@ class Chosen(NamedTuple):
     frame: pl.DataFrame  # numbers, and categories as text
     categorical: list[str]
     ignored: dict[str, str]  # the reason for each other column
+    has_gaps: bool
 
 
 def choose_columns(table: Table, options: Namespace) -> Chosen:
@@ -54,8 +55,21 @@ def choose_columns(table: Table, options: Namespace) -> Chosen:
     if options.scale is None and options.metric not in UNITLESS_METRICS and len(numeric) > 1:
         _check_units(X, [names[j] for j in numeric], table.source)
     cells = {j: table.categories(j, options.allow_missing) for j in columns if j in categorical}
-    frame = pl.DataFrame({names[j]: cells[j] if j in cells else table.parsed[j] for j in columns})
-    return Chosen(frame, [names[j] for j in cells], ignored)
+    frame = _as_frame(X, [names[j] for j in numeric])
+    for place, j in enumerate(columns):
+        if j in cells:
+            category = cells[j].alias(names[j])
+            frame = frame.insert_column(place, category) if frame.width else category.to_frame()
+    has_gaps = options.allow_missing and (
+        np.isnan(X).any() or any(c.has_nulls() for c in cells.values())
+    )
+    return Chosen(frame, [names[j] for j in cells], ignored, bool(has_gaps))
+
+
+def _as_frame(X: Floats, names: list[str]) -> pl.DataFrame:
+    if X.shape[1] > len(X):  # Two copies of X then cost less than a call for each column.
+        return pl.Series(X).arr.to_struct(names).struct.unnest()
+    return pl.DataFrame(dict(zip(names, X.T, strict=True)))
 
 
 def _nothing_left(table: Table, ignored: dict[str, str]) -> ValueError:

@@ -3,14 +3,14 @@
 import itertools
 import re
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from cfuzzy.cli import _cells
-from cfuzzy.cli._cells import BLANK, MISSING, NUMBER, QUANTITY, WORD, kind_of
+from cfuzzy.cli._cells import BLANK, MISSING, NUMBER, QUANTITY, WORD, kind_of, kinds_of
 from cfuzzy.cli._rows import find_rows
 from cfuzzy.cli._sources import read_grid
 
@@ -29,14 +29,21 @@ class Table:
         self._can_exclude = "exclude" in options
         self.parsed: dict[int, NDArray[np.float64]] = {}  # the columns that `numbers` has read
         spread = np.linspace(0, len(rows) - 1, min(len(rows), grid.n_sampled)).astype(np.intp)
-        self.samples = [_texts(column) for column in self.frame[spread]]
-        self.kinds = [self._kind(j) for j in range(self.n_columns)]
+        self.samples = list(map(_texts, zip(*map(self.frame.row, spread.tolist()), strict=True)))
+        kinds = iter(kinds_of([cell.strip() for sample in self.samples for cell in sample]))
+        self.kinds = [
+            self._kind(j, list(itertools.islice(kinds, len(sample))))
+            for j, sample in enumerate(self.samples)
+        ]
 
-    def _kind(self, j: int) -> int:
+    def _kind(self, j: int, sampled: list[int]) -> int:
         """NUMBER if a column's numbers outweigh its words, in count or in variety."""
-        kinds = [(cell, kind_of(cell.strip())) for cell in self.samples[j]]
+        if NUMBER in sampled and WORD not in sampled:
+            return NUMBER
+        kinds = list(zip(self.samples[j], sampled, strict=True))
         if all(kind <= MISSING for _, kind in kinds):  # A sparse column has its cells elsewhere.
-            kinds = [(cell, kind_of(cell.strip())) for cell in _texts(self.frame[:, j].unique())]
+            distinct = _texts(self.frame.to_series(j).unique().to_list())
+            kinds = [(cell, kind_of(cell.strip())) for cell in distinct]
         numbers = [cell for cell, kind in kinds if kind >= QUANTITY]
         words = [cell for cell, kind in kinds if kind == WORD]
         if len(numbers) >= max(len(words), 1) or len({*numbers}) > len({*words}):
@@ -72,10 +79,9 @@ class Table:
     def _read_others(self, used: list[int], values: NDArray[np.float64], gaps: bool) -> None:
         """Fills in the numbers that are not plainly spelled, and refuses the other cells."""
         ks, rows = np.nonzero(~np.isfinite(values.T))
-        affected, starts = np.unique(ks, return_index=True)
-        parts = zip(affected, np.split(rows, starts[1:]), strict=True)
-        texts = [self.frame[:, used[k]].gather(part).cast(pl.String) for k, part in parts]
-        cells = pl.concat(texts, rechunk=True).fill_null("").str.strip_chars()
+        affected, places = np.unique(ks, return_inverse=True)
+        texts = _cells.stacked(self.frame[:, [used[k] for k in affected]]).to_series()
+        cells = texts.gather(places * self.n_rows + rows).fill_null("").str.strip_chars()
         self.decimal = self.decimal or _cells.decimal_mark(cells.unique(maintain_order=True)[:5000])
         point, comma = (_cells.written_numbers(cells, self.decimal or d) for d in _cells.SPELLINGS)
         values[rows, ks] = np.where(point == comma, point, np.nan)
@@ -109,5 +115,5 @@ class Table:
         return ValueError(f"{place}: {shown} {problem}")
 
 
-def _texts(column: pl.Series) -> list[str]:
-    return [str(cell) for cell in column.to_list() if cell is not None]
+def _texts(cells: Iterable[object]) -> tuple[str, ...]:
+    return tuple([str(cell) for cell in cells if cell is not None])

@@ -65,7 +65,7 @@ def split_text(name: str, raw: bytes, encoding: str | None, given: str | None, s
 
 
 def _cells(data: bytes, delimiter: str | None, is_quoted: bool, width: int) -> pl.DataFrame:
-    return pl.read_csv(
+    frame = pl.read_csv(
         codecs.BOM_UTF8 + data if data.startswith(b"x^") else data,  # or it passes for zlib
         has_header=False,
         separator=delimiter or " ",
@@ -73,6 +73,8 @@ def _cells(data: bytes, delimiter: str | None, is_quoted: bool, width: int) -> p
         schema=dict.fromkeys(map(str, range(width)), pl.String),
         missing_columns="insert",
     )
+    # Each block of the file leaves a piece in every column, and short pieces slow all that follows.
+    return frame.rechunk() if frame.width > frame.height else frame
 
 
 def _with_surplus_joined(data: bytes, delimiter: str, is_quoted: bool, width: int) -> bytes:

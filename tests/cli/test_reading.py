@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cfuzzy.cli._cells import kind_of, kinds_of
+
 X = np.random.default_rng(0).normal([5, 3, 1], 0.4, (24, 3)).round(2)
 NAMES = ["length", "width", "depth"]
 FRAME = pd.DataFrame(X, columns=NAMES).assign(kind=["wild type", "mutant"] * 12)
@@ -348,3 +350,21 @@ def test_damaged_tables_are_read_or_refused_by_name(read):
             assert np.isfinite(read(text)[0]).all()
         except ValueError as error:
             assert "table.csv" in str(error), text
+
+
+@pytest.mark.parametrize("dialect", [{}, {"sep": ";", "decimal": ","}])
+def test_a_table_wider_than_long_keeps_each_cell_in_its_place(read, dialect):
+    values = np.random.default_rng(0).normal(size=(6, 400)).round(3)
+    values[[1, 4, 4], [300, 7, 399]] = np.nan
+    table = pd.DataFrame(values).add_prefix("g")
+    table.insert(5, "tissue", ["leaf", "root"] * 3)
+    text = table.to_csv(index=False, na_rep="NA", **dialect) + "\n"
+    cells, names = read(text, "--allow-missing", "--categorical", "tissue")
+    assert names == list(table)
+    assert list(cells[:, 5]) == list(table.tissue)
+    np.testing.assert_array_equal(np.delete(cells, 5, axis=1).astype(float), values)
+
+
+def test_cells_have_the_same_kinds_alone_and_together():
+    cells = ["1", "-1.5", "1,5e-3", "1,234.5", "1,", "1.", "", "NA", "-", "5%", "1e", "1\n"]
+    assert kinds_of(cells) == list(map(kind_of, cells))
