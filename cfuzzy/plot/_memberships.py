@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import ArrayLike, NDArray
 
-from cfuzzy._arrays import as_floats, check_degrees
+from cfuzzy._arrays import Floats, as_floats, check_degrees
 from cfuzzy._options import flag, real_number, whole_number
 from cfuzzy.cluster import Clustering
 from cfuzzy.cluster._data.inputs import as_table
@@ -24,7 +24,7 @@ from cfuzzy.plot._data import FittedRows, given_names
 MOST_BARS = 1000
 MOST_LINES = 400
 MOST_PANELS = 64
-SPARSE_FEATURES = 15
+LEADING_FEATURES = 15
 
 
 def memberships(
@@ -108,8 +108,9 @@ def profiles(
     """Draw a cluster's rows as lines across the features, coloured by membership, as Mfuzz does.
 
     Values are those that the fit measures, after any `scale`. A panel draws at most 400 rows,
-    spread evenly over the memberships. Of sparse rows, it draws the 15 features in which the
-    cluster's centre most exceeds the others.
+    spread evenly over the memberships. Over 60 features are all drawn only if they form curves, as
+    a spectrum's do. Otherwise a panel draws the 15 in which its centre differs most from the mean
+    centre, or for sparse rows most exceeds it.
 
     Parameters
     ----------
@@ -158,9 +159,36 @@ def profiles(
         lines = _draw_profiles(panel, data, k, drawn, 40 if len(panels) == 1 else 15)
         lines.set_array(U[drawn, k])
         panel.set_title(f"cluster {k} ({len(members):,} rows)", size="medium")
+    if ax is None:
+        _make_room_for_names(panels[0].figure)
     panels[0].set_ylabel("scaled value" if data.partition.space.rescales else "value")
     panels[0].figure.colorbar(lines, ax=panels, label="membership")
     return np.array(panels) if cluster is None else panels[0]
+
+
+def _shown_features(centers: Floats, k: int, are_sparse: bool) -> NDArray[np.intp]:
+    """All of them if a line across them can be read, or else those that set cluster k apart."""
+    if not are_sparse and (centers.shape[1] <= _style.MOST_TICKS or _are_curves(centers)):
+        return np.arange(centers.shape[1])
+    excess = centers[k] - centers.mean(axis=0)
+    leading = np.argsort(-(excess if are_sparse else abs(excess)), kind="stable")[:LEADING_FEATURES]
+    return leading[np.argsort(-excess[leading], kind="stable")]
+
+
+def _are_curves(centers: Floats) -> bool:
+    """Whether values lie at most half as far from the next as from their mean."""
+    steps, deviations = np.diff(centers), centers - centers.mean(axis=1, keepdims=True)
+    return bool(abs(steps).mean() < abs(deviations).mean() / 2)
+
+
+def _make_room_for_names(figure: Any) -> None:
+    """Upright names would take their length out of the panels' height."""
+    tallest: dict[range, float] = {}  # in each row of panels
+    for ax in figure.axes:
+        row = ax.get_subplotspec().rowspan
+        heights = [name.get_window_extent().height for name in ax.get_xticklabels()]
+        tallest[row] = max(tallest.get(row, 0), *heights)
+    figure.set_figheight(figure.get_figheight() + sum(tallest.values()) / figure.dpi)
 
 
 def _draw_profiles(
@@ -169,9 +197,7 @@ def _draw_profiles(
     values, centers = data.rows.X[drawn], data.fit.centers
     if data.partition.space.rescales:
         values, centers = data.partition.space.points(values), data.partition.centers
-    columns = np.arange(centers.shape[1])
-    if is_sparse(values):
-        columns = np.argsort(centers.mean(axis=0) - centers[k], kind="stable")[:SPARSE_FEATURES]
+    columns = _shown_features(centers, k, is_sparse(values))
     x, center = np.arange(len(columns)), centers[k, columns]
     segments = np.stack(np.broadcast_arrays(x, dense(values[:, columns])), axis=-1)
     lines = LineCollection(

@@ -150,6 +150,31 @@ def test_profiles_put_the_strongest_rows_on_top():
     assert not cf.plot.profiles(X, FIT, 0, threshold=1).collections[0].get_segments()
 
 
+def test_profiles_of_many_features_show_those_that_set_a_cluster_apart():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(20, 300))
+    rows[:10, [200, 7]] += [30, -20]
+    fit = cf.fcm(rows, 2)
+    ax = cf.plot.profiles(rows, fit, fit.labels[0])
+    shown = list(map(int, ticks(ax.xaxis)))
+    assert (len(shown), shown[0], shown[-1]) == (15, 200, 7)
+    np.testing.assert_allclose(ax.lines[-1].get_ydata(), fit.centers[fit.labels[0], shown])
+
+
+def test_profiles_of_spectra_are_whole():
+    waves = np.sin(np.linspace(0, 9, 300) + np.arange(20)[:, None] // 10)
+    rows = waves + np.random.default_rng(0).normal(0, 0.1, waves.shape)
+    fit = cf.fcm(rows, 2)
+    np.testing.assert_allclose(cf.plot.profiles(rows, fit, 0).lines[-1].get_ydata(), fit.centers[0])
+
+
+def test_long_names_leave_profiles_their_height():
+    panels = cf.plot.profiles(X, cf.fcm(X, 4), names=[f"{name:_<40}" for name in NAMES])
+    figure = panels[0].figure
+    figure.draw_without_rendering()
+    assert all(panel.get_position().height * figure.get_figheight() > 2 for panel in panels)
+
+
 def test_convergence():
     fit = cf.fcm(X, 3, init="random")
     drawn = np.concatenate([line.get_ydata() for line in cf.plot.convergence(fit).lines])
