@@ -10,6 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 SIZES = ("tiny", "usual", "large")  # large is ten times the usual work
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
@@ -44,6 +46,18 @@ def best_seconds(call: Callable[[], object], budget: float = 0.1) -> float:
         seconds = time.perf_counter() - start
         best, total, count = min(best, seconds), total + seconds, count + 1
     return best
+
+
+def on_best_threads(timer: Callable[[], float]) -> float:
+    """A peer's least time: as it comes, with BLAS on one thread, and with everything on one.
+
+    On few cores, scikit-learn's OpenMP and BLAS threads can slow each other down threefold.
+    """
+    times = []
+    for limits in None, {"blas": 1}, 1:
+        with threadpool_limits(limits):
+            times.append(timer())
+    return min(times)
 
 
 def peak_bytes(call: Callable[[], object]) -> int:

@@ -18,7 +18,7 @@ import faiss
 import kmedoids
 import numpy as np
 from fcmeans import FCM
-from harness import duration, environment, print_table, settle
+from harness import duration, environment, on_best_threads, print_table, settle
 from real_data import TUNED, UNTOUCHED
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
@@ -46,6 +46,10 @@ def our_seconds(X, c, **options):
     return median_seconds(lambda seed: cf.fcm(X, c, random_state=seed, **options))
 
 
+def peer_seconds(call):
+    return on_best_threads(partial(median_seconds, call))
+
+
 def faiss_fit(X, c, seed):
     means = faiss.Kmeans(X.shape[1], c, seed=seed, min_points_per_centroid=1)
     means.train(X)
@@ -63,15 +67,19 @@ def excess_over_release(X, c, fit, folder):
 def fit_row(X, c, release):
     fit, is_large = cf.fcm(X, c), X.size * c > SLOW_PEER_WORK
     ours = our_seconds(X, c)
-    hard = median_seconds(lambda seed: KMeans(c, n_init=1, random_state=seed).fit(X))
-    library = median_seconds(partial(faiss_fit, np.ascontiguousarray(X, np.float32), c))
+
+    def k_means(seed):
+        KMeans(c, n_init=1, random_state=seed).fit(X)
+
+    hard, as_it_comes = peer_seconds(k_means), median_seconds(k_means)
+    library = peer_seconds(partial(faiss_fit, np.ascontiguousarray(X, np.float32), c))
     fuzzy = excess = np.nan
     if not is_large:
         fuzzy = median_seconds(lambda seed: FCM(n_clusters=c, m=fit.m, random_state=seed).fit(X))
     if release and not is_large:
         excess = excess_over_release(X, c, fit, release)
     assert fit.converged
-    return fit.m, ours, ours / hard, fuzzy / ours, ours / library, excess
+    return fit.m, ours, ours / hard, ours / as_it_comes, fuzzy / ours, ours / library, excess
 
 
 def cells(values, pattern="{:.2f}"):
@@ -83,7 +91,8 @@ def means_of(rows):
 
 
 def fits(halves, release):
-    header = ["Data", "Shape", "c", "m", "cfuzzy", "Over KMeans", "× fuzzy-c-means", "Over faiss"]
+    header = ["Data", "Shape", "c", "m", "cfuzzy", "Over KMeans at its best"]
+    header += ["Over KMeans as it comes", "× fuzzy-c-means", "Over faiss"]
     table, everything = [], []
     for half, problems in halves.items():
         rows = []
@@ -95,11 +104,11 @@ def fits(halves, release):
             print(*table[-1], sep=" | ", file=sys.stderr)
         everything += rows
         if rows:
-            means = [*means_of(np.array(rows)[:, :3]), np.nanmean(np.array(rows)[:, 3])]
+            means = [*means_of(np.array(rows)[:, :4]), np.nanmean(np.array(rows)[:, 4])]
             table.append([f"**{half}: mean**", "", "", "", "", *cells(means)])
     ratios = np.array(everything)
-    worst = np.nanmax(ratios * [1, -1, 1, 1], axis=0) * [1, -1, 1, 1]
-    means = [*means_of(ratios[:, :3]), np.nanmean(ratios[:, 3])]
+    worst = np.nanmax(ratios * [1, 1, -1, 1, 1], axis=0) * [1, 1, -1, 1, 1]
+    means = [*means_of(ratios[:, :4]), np.nanmean(ratios[:, 4])]
     table.append(["**all: mean**", "", "", "", "", *cells(means)])
     table.append(["**all: worst**", "", "", "", "", *cells(worst)])
     print_table([*header, "Objective over the release's, %"], table)
@@ -111,7 +120,7 @@ def variant_row(X, c):
     options += [{"method": "polynomial"}, {"method": "entropy"}]
     row = [our_seconds(X, c, **option) / plain for option in options]
     if X.shape[1] <= 64 and len(X) <= 20_000:
-        mixture = median_seconds(lambda seed: GaussianMixture(c, random_state=seed).fit(X))
+        mixture = peer_seconds(lambda seed: GaussianMixture(c, random_state=seed).fit(X))
         row += [our_seconds(X, c, metric=name) / mixture for name in ("mahalanobis", "gath-geva")]
     else:
         row += [np.nan, np.nan]

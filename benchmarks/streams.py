@@ -7,7 +7,7 @@ ours. "Excess" is how far our objective on those rows lies above that of `fcm` a
 import warnings
 
 import numpy as np
-from harness import best_seconds
+from harness import best_seconds, on_best_threads
 from real_data import TUNED, UNTOUCHED
 from sklearn.cluster import MiniBatchKMeans
 
@@ -25,7 +25,9 @@ def feed(model, batches):
 def compare(X, c, size):
     X = X[: 300 * size]
     batches = np.split(X, range(max(size, c), len(X), size))
-    theirs = best_seconds(lambda: feed(MiniBatchKMeans(c, random_state=0), batches))
+    theirs = on_best_threads(
+        lambda: best_seconds(lambda: feed(MiniBatchKMeans(c, random_state=0), batches))
+    )
     speed = theirs / best_seconds(lambda: feed(cf.FuzzyCMeans(c, random_state=0), batches))
     model = feed(cf.FuzzyCMeans(c, random_state=0), batches)
     objective = np.sum(model.predict_proba(X) ** model.m_ * model.transform(X) ** 2, dtype=float)

@@ -93,7 +93,9 @@ RuleBlock:
 UNDER_A_CAP = """
 import pathlib, resource, sys, cfuzzy
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+# Free-threaded Python reserves a gigabyte at the start.
+pages = int(pathlib.Path("/proc/self/statm").read_text().split()[5])
+resource.setrlimit(resource.RLIMIT_DATA, (2**30 + pages * resource.getpagesize(),) * 2)
 for path in pathlib.Path(sys.argv[1]).iterdir():
     try:
         sys.exit(f"{path} opened as {cfuzzy.read_system(path)}")
