@@ -109,7 +109,9 @@ def solve(
     centers: Floats | None,
     report: Callable[[bool], object] | None = None,
 ) -> Solution:
-    found = binding.fit(_row_by_row(rows), model, settings, centers, report)
+    # A matrix of dissimilarities is looked up by column, so it gains nothing from a copy.
+    read = rows if model.traits["indexed"] else _row_by_row(rows)
+    found = binding.fit(read, model, settings, centers, report)
     if isinstance(found[0], str):
         _refuse(found[0], found[1], rows, model)
     return Solution(found[0], found[1], Descent(*found[2]))

@@ -30,7 +30,7 @@ class SparseStream:
         cells = as_csr(sparse.csr_array(rows.X))
         check_stored_values(cells, None, 0)
         new = np.setdiff1d(cells.indices, self.columns)
-        if self.stream.n_rows:
+        if self.stream.n_rows and len(new):
             self.stream.add_columns(len(new))
         self.columns = np.append(self.columns, new)
         fit, results = self.stream.add(cells[:, self.columns], rows.weights, with_memberships)

@@ -16,7 +16,8 @@ from cfuzzy.cluster._result import Clustering
 from cfuzzy.cluster._settings import Settings
 from cfuzzy.cluster._validity.sampling import count_distinct
 
-FEATURES_PER_ROW = 4  # With fewer, finding the span costs more than it saves.
+# Finding the span takes time in n²·d. Past these limits it costs more than it saves.
+MOST_ROWS, FEATURES_PER_ROW = 300, 4
 
 
 class Span(NamedTuple):
@@ -48,7 +49,7 @@ def span_of(rows: ArrayRows, features: Features, settings: Settings) -> Span | N
     rotates = settings.metric == "euclidean" and settings.method != "medoids"
     if not rotates or settings.missing or settings.noise is None or has_sparse_cells(rows):
         return None
-    if rows.n_features < FEATURES_PER_ROW * rows.n_rows:
+    if rows.n_rows > MOST_ROWS or rows.n_features < FEATURES_PER_ROW * rows.n_rows:
         return None
     if count_distinct(rows, "euclidean", rows.n_rows) < rows.n_rows:  # Rounding would part them.
         return None
