@@ -27,6 +27,10 @@ from cfuzzy.cluster._result import Clustering
 from cfuzzy.cluster._settings import Settings, check_settings
 from cfuzzy.cluster._used_columns import narrowed, used_columns, widened
 
+# For the many fits inside a check, which need no last digits. A larger tol would coarsen the
+# search, and bias the check.
+QUICK_FIT = {"effort": 0.3, "tol": 2e-4, "n_threads": 1}
+
 
 def fcm(
     X: ArrayLike,

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cfuzzy._arrays import Floats
 from cfuzzy._options import whole_number
-from cfuzzy.cluster._cmeans import fcm_quietly
+from cfuzzy.cluster._cmeans import QUICK_FIT, fcm_quietly
 from cfuzzy.cluster._data.rows import ArrayRows
 from cfuzzy.cluster._progress import progress_bar
 from cfuzzy.cluster._result import Clustering
@@ -32,8 +32,6 @@ from cfuzzy.cluster._validity.space import Points
 # Hennig's readings of the Jaccard index.
 STABLE, DOUBTFUL, DISSOLVED = 0.75, 0.6, 0.5
 MAX_RESAMPLES = 100_000
-# Only labels are read, and they settle early. A larger tol would coarsen the search, and bias them.
-QUICK_FIT = {"effort": 0.3, "tol": 2e-4, "n_threads": 1}
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

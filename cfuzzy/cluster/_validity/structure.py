@@ -7,12 +7,12 @@ of their variance unexplained, by three standard errors.
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cfuzzy._arrays import Floats
-from cfuzzy.cluster._cmeans import fcm_quietly
+from cfuzzy.cluster._cmeans import QUICK_FIT, fcm_quietly
 from cfuzzy.cluster._data.rows import ArrayRows
 from cfuzzy.cluster._validity.components import principal_axes, principal_coordinates
 from cfuzzy.cluster._validity.sampling import count_distinct, count_repeats
@@ -111,13 +111,7 @@ def _unexplained(
 ) -> tuple[float, float]:
     """The share of the variance that c centres leave, and that share's sampling variance."""
     c = count_distinct(ArrayRows(rows), "euclidean", c)
-    options = {
-        "effort": 0.3,
-        "tol": 2e-4,
-        "memberships": False,
-        "n_threads": 1,
-        "random_state": rng,
-    }
+    options: dict[str, Any] = QUICK_FIT | {"memberships": False, "random_state": rng}
     fit = fcm_quietly(rows, c, NEARLY_HARD, sample_weight=weights, **options)
     within = Space("euclidean", False, 1).distances(rows, fit.centers).min(axis=0)
     total = squared_lengths(rows)
